@@ -1,6 +1,8 @@
 // Times dashboard queries on Truespan and on the `prometheus` on the PATH, after writing the same samples to both.
-// npm run bench:promql [--series 10000] [--hours 168] [--interval 60] [--repeats 5]
-import { mkdtemp, rm } from 'node:fs/promises';
+// npm run bench:promql [--series 10000] [--hours 168] [--interval 60] [--repeats 5] [--keep DIR]
+// A folder that was kept is not filled again.
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -19,8 +21,16 @@ const MS_A_ROUND = HOUR_MS / 2;
 const text = { type: 'string' } as const;
 const count = (fallback: number) => z.coerce.number().int().positive().default(fallback);
 const options = z
-  .object({ series: count(10_000), hours: count(168), interval: count(60), repeats: count(5) })
-  .parse(parseArgs({ options: { series: text, hours: text, interval: text, repeats: text } }).values);
+  .object({
+    series: count(10_000),
+    hours: count(168),
+    interval: count(60),
+    repeats: count(5),
+    keep: z.string().optional(),
+  })
+  .parse(
+    parseArgs({ options: { series: text, hours: text, interval: text, repeats: text, keep: text } }).values,
+  );
 
 interface Source {
   labels: Record<string, string>;
@@ -143,17 +153,22 @@ async function compare(ours: string, theirs: string, end: number): Promise<void>
   }
 }
 
-const directory = await mkdtemp(join(tmpdir(), 'truespan-promql-'));
+const directory = options.keep ?? (await mkdtemp(join(tmpdir(), 'truespan-promql-')));
 const truespan = await startTruespan(join(directory, 'truespan'), 'metric_points');
 const prometheus = await startPrometheus(join(directory, 'prometheus'));
 try {
-  const toMs = Math.floor(Date.now() / 600_000) * 600_000;
+  const filledUntil = join(directory, 'filled-until');
   const ours = `${truespan.readUrl}/prometheus`;
-  await load([ours, prometheus.url], toMs - options.hours * HOUR_MS, toMs);
+  if (!existsSync(filledUntil)) {
+    const nowMs = Math.floor(Date.now() / 600_000) * 600_000;
+    await load([ours, prometheus.url], nowMs - options.hours * HOUR_MS, nowMs);
+    await writeFile(filledUntil, String(nowMs));
+  }
+  const toMs = Number(await readFile(filledUntil, 'utf8'));
   await truespan.flush();
   console.log(`${options.series} series, a sample every ${options.interval} s for ${options.hours} h.\n`);
   await compare(ours, prometheus.url, toMs / 1000);
 } finally {
   await Promise.all([truespan.stop(), prometheus.stop()]);
-  await rm(directory, { recursive: true, force: true });
+  if (!options.keep) await rm(directory, { recursive: true, force: true });
 }
