@@ -45,25 +45,26 @@ export async function openEmbedded(directory: string): Promise<Engine> {
   const kills = connectionPool(connect, 1, {});
   const closing = new AbortController();
 
+  async function read(query: Sql, signal?: AbortSignal, format?: 'Native'): Promise<ChdbResult> {
+    const tag = randomUUID();
+    const unwanted = (): boolean => closing.signal.aborted || signal?.aborted === true;
+    // Only KILL stops the engine. It is repeated since the query may not have begun; the SYNC form never returns.
+    const killer = setInterval(() => {
+      if (!unwanted()) return;
+      kills.run(sql`KILL QUERY WHERE Settings['log_comment'] = ${tag} ASYNC`).catch(() => {});
+    }, KILL_INTERVAL_MS);
+    return reads.run(query, tag, unwanted, format).finally(() => clearInterval(killer));
+  }
+
   return {
     kind: 'embedded',
 
-    async query<Row>(query: Sql, signal?: AbortSignal): Promise<Row[]> {
-      const tag = randomUUID();
-      const unwanted = (): boolean => closing.signal.aborted || signal?.aborted === true;
-      // Only KILL stops the engine. It is repeated since the query may not have begun; the SYNC form never returns.
-      const killer = setInterval(() => {
-        if (!unwanted()) return;
-        kills.run(sql`KILL QUERY WHERE Settings['log_comment'] = ${tag} ASYNC`).catch(() => {});
-      }, KILL_INTERVAL_MS);
-      try {
-        return parseRows((await reads.run(query, tag, unwanted)).text());
-      } finally {
-        clearInterval(killer);
-      }
-    },
+    query: async (query, signal) => parseRows((await read(query, signal)).text()),
 
-    queryNative: async (query) => Buffer.from((await reads.run(query, '', undefined, 'Native')).bytes()),
+    async queryNative(query, signal): Promise<Buffer> {
+      const bytes = (await read(query, signal, 'Native')).bytes();
+      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    },
 
     async execute(statement: Sql): Promise<void> {
       await writes.run(statement);

@@ -46,7 +46,7 @@ export interface Engine {
   /** Runs a SELECT under the read limits. Integers of 64 bits or more arrive as strings, and NaN as null. */
   query<Row>(query: Sql, signal?: AbortSignal): Promise<Row[]>;
   /** The same, answered in the Native format that `load` takes. */
-  queryNative(query: Sql): Promise<Buffer>;
+  queryNative(query: Sql, signal?: AbortSignal): Promise<Buffer>;
   /** Runs DDL or an INSERT. With an `id`, it can be settled as a load can. */
   execute(statement: Sql, id?: string): Promise<void>;
   load(load: Load): Promise<void>;

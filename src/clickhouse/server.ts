@@ -66,23 +66,24 @@ export function connectToServer(address: string, more: Settings = {}, patienceSe
   const kill = (id: string): Promise<unknown[]> =>
     select(control, sql`KILL QUERY WHERE startsWith(query_id, ${id}) ASYNC`);
 
+  async function read<Answer>(ask: (id: string) => Promise<Answer>, signal?: AbortSignal): Promise<Answer> {
+    if (signal?.aborted) throw new EngineError('The query was cancelled.', 'QUERY_WAS_CANCELLED');
+    const id = randomUUID();
+    const cancel = (): void => void kill(id).catch(() => {});
+    signal?.addEventListener('abort', cancel);
+    return call(() => ask(id)).finally(() => signal?.removeEventListener('abort', cancel));
+  }
+
   return {
     kind: 'server',
 
-    async query<Row>(query: Sql, signal?: AbortSignal): Promise<Row[]> {
-      if (signal?.aborted) throw new EngineError('The query was cancelled.', 'QUERY_WAS_CANCELLED');
-      const id = randomUUID();
-      const cancel = (): void => void kill(id).catch(() => {});
-      signal?.addEventListener('abort', cancel);
-      try {
-        return await call(() => select<Row>(reads, query, id));
-      } finally {
-        signal?.removeEventListener('abort', cancel);
-      }
-    },
+    query: <Row>(query: Sql, signal?: AbortSignal) => read((id) => select<Row>(reads, query, id), signal),
 
-    queryNative: (query) =>
-      call(async () => buffer((await reads.exec(request(sql`${query} FORMAT Native`))).stream)),
+    queryNative: (query, signal) =>
+      read(async (id) => {
+        const { stream } = await reads.exec({ ...request(sql`${query} FORMAT Native`), query_id: id });
+        return buffer(stream);
+      }, signal),
 
     async execute(statement: Sql, id?: string): Promise<void> {
       await call(() => writes.command({ ...request(statement), query_id: id && serverWide(id) }));

@@ -77,7 +77,7 @@ export function connectToCluster({ url, name, shards, replication }: ClusterAddr
     kind: 'server',
     cluster: { name, replication, shards: layout.length, database, localDatabase, nodes, anyNode, reachable },
     query: (query, signal) => health.onFirst(({ front }) => front.query(query, signal)),
-    queryNative: (query) => health.onFirst(({ front }) => front.queryNative(query)),
+    queryNative: (query, signal) => health.onFirst(({ front }) => front.queryNative(query, signal)),
     execute: async (statement, id) => (await writer()).execute(statement, id),
     load: async (load) => (await writer()).load(load),
     async settle(id) {

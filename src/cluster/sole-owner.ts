@@ -87,7 +87,7 @@ export function connectAsSoleOwner(url: string, processId: string): Engine {
   return {
     kind: 'server',
     query: (query, signal) => asOwner(() => server.query(query, signal)),
-    queryNative: (query) => asOwner(() => server.queryNative(query)),
+    queryNative: (query, signal) => asOwner(() => server.queryNative(query, signal)),
     execute: (statement, id) => asOwner(() => server.execute(statement, id)),
     load: (load) => asOwner(() => server.load(load)),
     settle: (id) => asOwner(() => server.settle(id)),

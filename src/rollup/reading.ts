@@ -9,6 +9,12 @@ import type { Spool } from '../spool/spool.ts';
 import { formatInstant } from '../time/text.ts';
 import { earliest, fromMillis, type Instant, type Window } from '../time/time.ts';
 
+export interface Edition {
+  /** Tells apart the stores that one process has open. */
+  store: object;
+  loads: number;
+}
+
 /** What answering one question needs: a fixed present, the tables' coverage then, and queries that end with it. */
 export interface Reading {
   readonly now: Instant;
@@ -19,6 +25,10 @@ export interface Reading {
   /** With several shards: see `byShardOf`. */
   readonly byShard?: (select: Sql) => Sql;
   query<Row>(query: Sql): Promise<Row[]>;
+  /** The same in the Native format, for long columns of numbers. */
+  queryNative(query: Sql): Promise<Buffer>;
+  /** While this stays the same, a side table gains no row that a record names. On a cluster there is no telling. */
+  editionOf(table: TimedTable): Edition | undefined;
   completeFrom(table: TimedTable): Instant;
   /** The `meta` of an answer, with any warning about records that are still in the spool. */
   meta(window: Window, tables: readonly { name: string }[], more?: Partial<Meta>): Meta;
@@ -41,6 +51,9 @@ export async function beginReading(
     unmarkedMinutes: () => unmarkedMinutes(storage.engine, signal),
     byShard: byShardOf(storage),
     query: (query) => storage.engine.query(query, abort),
+    queryNative: (query) => storage.engine.queryNative(query, abort),
+    editionOf: ({ name }) =>
+      storage.engine.cluster ? undefined : { store: storage, loads: storage.sideLoads.get(name) ?? 0 },
     completeFrom: (table) => coverage.completeFrom(table, now),
     meta: (window, tables, more) => ({
       pipeline: signal === 'traces' ? 'spans' : signal,

@@ -21,6 +21,8 @@ export interface Storage {
    */
   lease<T>(work: () => Promise<T>, options?: { shared: boolean }): Promise<T>;
   lock: Lock;
+  /** How many batches this process has loaded into each side table, by its name. */
+  readonly sideLoads: Map<string, number>;
 }
 
 export function createStorage(engine: Engine, tables: Table[], retention?: Retention): Storage {
@@ -29,6 +31,7 @@ export function createStorage(engine: Engine, tables: Table[], retention?: Reten
   return {
     engine,
     tables,
+    sideLoads: new Map(),
     lock: (name, work, options) => lock(engine, name, work, options),
     lease(work, { shared } = { shared: false }) {
       const settleFirst = async () => {

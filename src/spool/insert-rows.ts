@@ -19,7 +19,7 @@ export async function insertRows(
   nodes: readonly Node[],
   { batch, frames, span }: { batch: Batch; frames: Frame[]; span: Window },
 ): Promise<void> {
-  const { engine } = storage;
+  const { engine, sideLoads } = storage;
   const blocks = blocksByTable(frames);
   const load = (node: Node, table: LoadedTable, statement: (source: Sql) => Sql): Promise<void> =>
     node.engine.load({
@@ -36,7 +36,9 @@ export async function insertRows(
   // A raw row on one node may be read together with a side row on another.
   await onEach(nodes, async (node) => {
     for (const side of sides) {
-      if (blocks.has(side.name)) await load(node, side, (source) => insertSide(side, source));
+      if (!blocks.has(side.name)) continue;
+      await load(node, side, (source) => insertSide(side, source));
+      sideLoads.set(side.name, (sideLoads.get(side.name) ?? 0) + 1);
     }
   });
   await onEach(nodes, (node) =>
