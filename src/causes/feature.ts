@@ -5,8 +5,9 @@ import { parameters } from '../api/parameters.ts';
 import { Problem } from '../api/problem.ts';
 import type { Values } from '../feature/options.ts';
 import type { TrackedProblem } from '../problems/answers.ts';
+import { pruneProblems } from '../problems/lifetime.ts';
 import { getProblem } from '../problems/problems.ts';
-import { now } from '../time/time.ts';
+import { hours, now } from '../time/time.ts';
 import type { Feature, FeatureContext } from '../traces/feature.ts';
 import {
   type CausesAnswer,
@@ -18,7 +19,14 @@ import {
 import { findCauses } from './causes.ts';
 import { askModel, type Model } from './model.ts';
 import type { causeOptions } from './options.ts';
-import { addVerdict, feedbackTable, findVerdicts, giveFeedback, verdictsTable } from './verdicts.ts';
+import {
+  addVerdict,
+  feedbackTable,
+  findVerdicts,
+  forgetVerdicts,
+  giveFeedback,
+  verdictsTable,
+} from './verdicts.ts';
 
 type Config = Values<typeof causeOptions>;
 
@@ -105,4 +113,14 @@ function routes(app: App, { read, storage, dimensions, config }: FeatureContext<
   );
 }
 
-export const causesFeature: Feature<Config> = { tables: [verdictsTable, feedbackTable], routes };
+export const causesFeature: Feature<Config> = {
+  tables: [verdictsTable, feedbackTable],
+  routes,
+  jobs: ({ storage }) => [
+    {
+      name: 'old problems',
+      every: hours(1),
+      run: (at, abort) => pruneProblems(storage, at, forgetVerdicts, abort),
+    },
+  ],
+};

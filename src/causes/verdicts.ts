@@ -4,6 +4,7 @@ import { Problem } from '../api/problem.ts';
 import { sql } from '../clickhouse/sql.ts';
 import { choice, name, nanosecond, text } from '../schema/columns.ts';
 import type { Storage } from '../schema/storage.ts';
+import { purge } from '../state/purge.ts';
 import { Records, recordTable } from '../state/records.ts';
 import { formatInstant } from '../time/text.ts';
 import type { Instant } from '../time/time.ts';
@@ -81,4 +82,12 @@ export async function giveFeedback(
   const fields = { ...feedback, given_at: now };
   await new Records(storage, feedbackTable).patch({ verdict_id: id, given_by: by }, fields, fields);
   return (await findVerdicts(storage, { id }))[0] as Verdict;
+}
+
+/** Removes the verdicts on some problems, and the feedback on those. */
+export async function forgetVerdicts(storage: Storage, problemIds: string[]): Promise<void> {
+  const areTheirs = sql`problem_id IN ${problemIds}`;
+  const verdicts = await new Records(storage, verdictsTable).list({ where: [areTheirs] });
+  await purge(storage, feedbackTable, sql`verdict_id IN ${verdicts.map(({ id }) => id)}`);
+  await purge(storage, verdictsTable, areTheirs);
 }

@@ -14,6 +14,7 @@ import {
   seconds,
 } from '../time/time.ts';
 import type { Description, Severity } from './answers.ts';
+import { PROBLEM_LIFETIME } from './lifetime.ts';
 import { findActions, isOngoing, type ProblemRow } from './problems.ts';
 import { problemsTable } from './tables.ts';
 
@@ -111,7 +112,10 @@ function updated(row: ProblemRow, finding: Finding, now: Instant): ProblemRow {
   };
 }
 
-/** An id follows from how many problems its key has had, so an insert that lands after all doubles nothing. */
+/**
+ * An id follows from that of its key's last problem, so an insert that lands after all doubles nothing. Where there is
+ * none it follows from the date, coarsely, so that the id of a pruned problem does not come back.
+ */
 async function opened(
   storage: Storage,
   { detector, now }: Report,
@@ -119,18 +123,18 @@ async function opened(
   changed: ProblemRow[],
 ): Promise<ProblemRow[]> {
   if (fresh.length === 0) return [];
-  const rows = await storage.engine.query<{ subject: string; earlier: string; last_end: string }>(sql`
-    SELECT subject, count() AS earlier, toUnixTimestamp64Nano(max(ended_at)) AS last_end FROM problems FINAL
-    WHERE detector = ${detector} AND subject IN ${fresh.map(({ key }) => key)} AND NOT ${isOngoing}
+  const rows = await storage.engine.query<{ subject: string; last_id: string; last_end: string }>(sql`
+    SELECT subject, argMax(id, (ended_at, version)) AS last_id, toUnixTimestamp64Nano(max(ended_at)) AS last_end
+    FROM problems FINAL WHERE detector = ${detector} AND subject IN ${fresh.map(({ key }) => key)} AND NOT ${isOngoing}
     GROUP BY subject`);
   const histories = new Map(rows.map((row) => [row.subject, row]));
-  const replaced = new Set(changed.map(({ subject }) => subject));
+  const replaced = new Map(changed.map(({ subject, id }) => [subject, id]));
   return fresh.flatMap((finding) => {
     const history = histories.get(finding.key);
     const lastEnd = fromNanos(history?.last_end ?? '0');
     if (lastEnd > now) return [];
-    const number = Number(history?.earlier ?? 0) + Number(replaced.has(finding.key));
-    const identity = JSON.stringify([detector, finding.key, number]);
+    const previous = replaced.get(finding.key) ?? history?.last_id ?? `${now / PROBLEM_LIFETIME}`;
+    const identity = JSON.stringify([detector, finding.key, previous]);
     return {
       id: createHash('sha256').update(identity).digest('hex').slice(0, 16),
       detector,
