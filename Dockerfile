@@ -4,9 +4,9 @@ ARG NODE_IMAGE=node:20-bookworm-slim
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-# Not `npm ci`, which refuses a lockfile that lacks the engine's builds for other platforms. This follows it too.
-RUN npm install --no-save --include=dev
+RUN npm ci --include=dev --ignore-scripts
 COPY tsconfig.json rolldown.config.ts ./
+COPY scripts scripts
 COPY src src
 COPY web web
 RUN npm run build:server && npm run build:web && npm prune --no-save --omit=dev

@@ -1,6 +1,8 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
-const timeouts = { testTimeout: 400_000, hookTimeout: 400_000 };
+function suite(name: string, files: string, more: TestProjectInlineConfiguration['test'] = {}) {
+  return { extends: true as const, test: { name, include: [files], ...more } };
+}
 
 export default defineConfig({
   test: {
@@ -9,17 +11,19 @@ export default defineConfig({
     // A half-hour zone shows any time that is read in the host's zone instead of UTC.
     env: { TZ: 'Asia/Kolkata', UV_THREADPOOL_SIZE: '16' },
     maxWorkers: 2,
+    testTimeout: 400_000,
+    hookTimeout: 400_000,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['{src,web,bench}/**/*.test.ts'], ...timeouts } },
-      { extends: true, test: { name: 'end-to-end', include: ['test/*.test.ts'], ...timeouts } },
-      { extends: true, test: { name: 'browser', include: ['test/browser/*.test.ts'], ...timeouts } },
-      { extends: true, test: { name: 'captures', include: ['test/captures/*.test.ts'], ...timeouts } },
-      { extends: true, test: { name: 'sources', include: ['test/sources/*.test.ts'], ...timeouts } },
-      // Each file starts four nodes and several processes.
-      {
-        extends: true,
-        test: { name: 'cluster', include: ['test/cluster/*.test.ts'], maxWorkers: 1, ...timeouts },
-      },
+      suite('unit', '{src,web,bench}/**/*.test.ts'),
+      suite('end-to-end', 'test/*.test.ts'),
+      suite('browser', 'test/browser/*.test.ts'),
+      suite('captures', 'test/captures/*.test.ts'),
+      suite('sources', 'test/sources/*.test.ts'),
+      suite('faults', 'test/faults/*.test.ts'),
+      suite('install', 'test/install/*.test.ts', { testTimeout: 1_200_000 }),
+      // Each of their files starts many processes.
+      suite('cluster', 'test/cluster/*.test.ts', { maxWorkers: 1 }),
+      suite('interop', 'test/interop/*.test.ts', { maxWorkers: 1 }),
     ],
   },
 });

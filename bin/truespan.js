@@ -6,9 +6,15 @@ process.env.UV_THREADPOOL_SIZE = String(Math.max(16, Number(process.env.UV_THREA
 const { existsSync } = require('node:fs');
 const { join } = require('node:path');
 
-if (existsSync(join(__dirname, '../dist/server/main.js'))) {
+const root = join(__dirname, '..');
+
+if (existsSync(join(root, 'dist/server/main.js'))) {
   void import('../dist/server/main.js');
 } else {
-  console.error(`truespan: it is not built yet. Run "npm run build" in ${join(__dirname, '..')}.`);
+  console.error(
+    existsSync(join(root, 'src'))
+      ? `truespan: it is not built yet. Run "npm run build" in ${root}.`
+      : 'truespan: it was installed without being built, as happens under --ignore-scripts. Run "npm run build" and "npm pack" in a clone, and install the file that this makes.',
+  );
   process.exitCode = 1;
 }

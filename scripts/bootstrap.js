@@ -8,11 +8,21 @@ import { fileURLToPath } from 'node:url';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const force = process.argv.includes('--force');
-// Not `npm ci`, which refuses a lockfile that lacks the engine's builds for other platforms. This follows it too.
-const install = ['install', '--no-save', '--include=dev', '--loglevel=error'];
-const common = ['package.json', 'package-lock.json', 'src'];
+// Unlike `npm ci`, this keeps what is already right. No dependency needs its scripts, and ours would run this file again.
+const install = ['install', '--no-save', '--include=dev', '--ignore-scripts', '--loglevel=error'];
+const common = ['package.json', 'package-lock.json', 'scripts', 'src'];
 
-step('Installing dependencies', 'node_modules', ['package-lock.json'], install);
+// As the script `prepare`, it may be called by an install that has just put the dependencies in place.
+if (!['install', 'ci'].includes(process.env.npm_command)) {
+  step('Installing dependencies', 'node_modules', ['package-lock.json'], install);
+} else if (!existsSync('node_modules/rolldown')) {
+  // An install with --omit=dev wants no build. A global one does, but npm gives it no build tools.
+  if (process.env.npm_config_global !== 'true') process.exit(0);
+  console.error(
+    'npm cannot build during a global install. Run "npm pack" on the source, and install the file that it makes.',
+  );
+  process.exit(1);
+}
 step(
   'Building the server',
   'dist/server',
