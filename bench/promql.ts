@@ -153,6 +153,9 @@ async function compare(ours: string, theirs: string, end: number): Promise<void>
   }
 }
 
+// By default the oldest samples would expire while they are written.
+process.env.TRUESPAN_RETENTION = '15d';
+
 const directory = options.keep ?? (await mkdtemp(join(tmpdir(), 'truespan-promql-')));
 const truespan = await startTruespan(join(directory, 'truespan'), 'metric_points');
 const prometheus = await startPrometheus(join(directory, 'prometheus'));

@@ -1,11 +1,11 @@
 import { hexId } from '../attributes/lookup.ts';
 import { sql, within } from '../clickhouse/sql.ts';
-import { matches } from '../promql/labels.ts';
+import { keyOf, matches } from '../promql/labels.ts';
 import { formatFloat } from '../promql/literals.ts';
 import type { Labels, Matcher } from '../promql/select.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { add, minutes, type Window } from '../time/time.ts';
-import { keyOf, translateLabels } from './names.ts';
+import { translateLabels } from './names.ts';
 import { findMembers, ofMembers } from './select/members.ts';
 import { groupBy } from './select/namesakes.ts';
 

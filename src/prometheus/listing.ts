@@ -1,11 +1,11 @@
 import { type Sql, sql, within } from '../clickhouse/sql.ts';
-import { matches } from '../promql/labels.ts';
+import { keyOf, matches } from '../promql/labels.ts';
 import { formatFloat } from '../promql/literals.ts';
 import type { Labels, Matcher } from '../promql/select.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { hours, latest, now, subtract, type Window } from '../time/time.ts';
 import type { Beginning } from './evaluate.ts';
-import { familyName, keyOf, SPLIT_BY } from './names.ts';
+import { familyName, SPLIT_BY } from './names.ts';
 import { findForms, findMembers, isName, type Member, ofMembers, steadyPart } from './select/members.ts';
 import { listSpanSeries, SPAN_METADATA } from './select/spans.ts';
 import { findTargets } from './select/targets.ts';

@@ -96,8 +96,3 @@ export function targetLabels(resource: Attributes): Labels | undefined {
   if (Object.keys(target).length === 0 || Object.keys(told).length === 0) return undefined;
   return { ...told, ...target, __name__: 'target_info' };
 }
-
-/** Equal for equal labels, in whatever order. */
-export function keyOf(labels: Labels): string {
-  return JSON.stringify(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1)));
-}

@@ -1,6 +1,6 @@
 import { add } from '../../promql/histogram/arithmetic.ts';
+import { keyOf } from '../../promql/labels.ts';
 import type { Histogram, StoredSeries } from '../../promql/select.ts';
-import { keyOf } from '../names.ts';
 import type { Member } from './members.ts';
 import type { Points } from './points.ts';
 import { project } from './views.ts';

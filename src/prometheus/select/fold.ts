@@ -76,7 +76,7 @@ export function fold(
     if (run.counts > 0) runs.push(run);
   }
   const columns = Object.fromEntries(
-    FIELDS.map((field) => [field, Float64Array.from(runs, (run) => run[field])]),
+    FIELDS.map((field) => [field, new Float64Array(runs.map((run) => run[field]))]),
   );
   const { times: runTimes, values: runValues, ...rest } = columns as Record<keyof Run, Float64Array>;
   return { labels, times: runTimes, values: runValues, runs: rest satisfies Runs };

@@ -48,7 +48,7 @@ export function ofMembers(members: readonly Pick<Member, 'id' | 'service' | 'met
   const distinct = (field: 'id' | 'service' | 'metric'): string[] => [
     ...new Set(members.map((each) => each[field])),
   ];
-  return sql`service IN ${distinct('service')} AND metric IN ${distinct('metric')}
+  return sql`indexHint(service IN ${distinct('service')} AND metric IN ${distinct('metric')})
     AND series IN ${parameter('Array(UInt64)', distinct('id').map(BigInt))}`;
 }
 

@@ -4,35 +4,39 @@ import { matches } from '../../promql/labels.ts';
 import type { Selected, Selection } from '../../promql/select.ts';
 import type { Reading } from '../../rollup/reading.ts';
 import { formatInstant } from '../../time/text.ts';
-import { inSeconds, length } from '../../time/time.ts';
-import { keyOf } from '../names.ts';
+import { inSeconds } from '../../time/time.ts';
+import { SPLIT_BY } from '../names.ts';
 import { accumulate } from './accumulate.ts';
 import { approximate, isExpired, planApproximation } from './expired.ts';
-import { findMembers, type Member } from './members.ts';
-import { type Found, groupBy, resolveNamesakes } from './namesakes.ts';
-import { windowOf } from './points.ts';
-import { isNumber, readDeltas, readRaw } from './raw.ts';
+import { findKinds } from './kinds.ts';
+import type { Member } from './members.ts';
+import { type Found, resolveNamesakes } from './namesakes.ts';
+import { millisecondsIn, windowOf } from './points.ts';
+import { numbersIn, readDeltas, readRaw } from './raw.ts';
 import { planRuns } from './run-plan.ts';
 import { selectRuns } from './runs.ts';
+import { shrinker } from './shrink.ts';
 import { selectTargets } from './targets.ts';
 import { isLevel, readBaselines } from './tiers.ts';
 import { project, settle } from './views.ts';
 
-/** Series are read some at a time, so that no one answer of the engine is too large, and a limit is met early. */
-const POINTS_A_READ = 4_000_000;
-const USUAL_INTERVAL_MS = 10_000;
-const NUMBERS_A_DISTRIBUTION = 20;
+/** Series are read some at a time, so that few points are held before they shrink, and a limit is met early. */
+const NUMBERS_A_BATCH = 21_000_000;
+
+/** A tier's rows come in one answer, and each has several numbers. */
+const TIER_ROWS_A_BATCH = 2_000_000;
 
 /** A delta point gives one at its start too, so those that end soon after the range are read as well. */
 const DELTA_MARGIN_MS = 600_000;
 
-/** `ms` is how much of each series' time is read. */
-function* batchesOf(members: Member[], ms: number): Generator<Member[]> {
-  const cost = (ms / USUAL_INTERVAL_MS + 1) * (members.every(isNumber) ? 1 : NUMBERS_A_DISTRIBUTION);
-  const size = Math.max(10, Math.floor(POINTS_A_READ / cost));
-  const sorted = members.toSorted((a, b) => (a.service < b.service ? -1 : Number(a.service > b.service)));
-  for (let index = 0; index < sorted.length; index += size) yield sorted.slice(index, index + size);
+function* batchesOf(members: Member[], most: number): Generator<Member[]> {
+  const size = Math.max(10, Math.floor(most));
+  for (let index = 0; index < members.length; index += size) yield members.slice(index, index + size);
 }
+
+/** `ms` is how much of each series' time is read. */
+const rawBatchesOf = (members: Member[], ms: number): Generator<Member[]> =>
+  batchesOf(members, NUMBERS_A_BATCH / numbersIn(members, ms));
 
 async function selectRaw(reading: Reading, members: Member[], selection: Selection): Promise<Found[]> {
   const { fromMs, toMs } = selection;
@@ -43,12 +47,13 @@ async function selectRaw(reading: Reading, members: Member[], selection: Selecti
       : readRaw(reading, members, selection),
     isDelta ? readBaselines(reading, members, windowOf(fromMs, toMs).from) : undefined,
   ]);
+  const shrink = shrinker(selection);
   return members.flatMap((member) => {
     const own = points.get(member.id);
     if (own === undefined) return [];
     const series = isDelta
       ? accumulate(member, own, baselines?.get(member.id))
-      : project(member, own).map((each) => settle(each, !isLevel(member)));
+      : project(member, own).map((each) => shrink(settle(each, !isLevel(member))));
     return series.map((each) => ({ ...each, id: member.id }));
   });
 }
@@ -66,21 +71,21 @@ async function* selectAlike(
     ? planApproximation(reading, first, selection, warnings)
     : undefined;
   if (step !== undefined) {
-    const asRawMs = ((toMs - fromMs) / (inSeconds(step) * 1000)) * USUAL_INTERVAL_MS;
-    for (const batch of batchesOf(members, asRawMs)) yield approximate(reading, batch, selection, step);
+    const rowsEach = numbersIn(members, 0) * ((toMs - fromMs) / (inSeconds(step) * 1000) + 1);
+    for (const batch of batchesOf(members, TIER_ROWS_A_BATCH / rowsEach))
+      yield approximate(reading, batch, selection, step);
     return;
   }
   const rest = new Map(members.map((member) => [member.id, member]));
   const plan = planRuns(reading, first, selection);
   if (plan) {
-    const edgesMs = plan.edges.reduce((sum, edge) => sum + inSeconds(length(edge)) * 1000, 0);
-    for (const batch of batchesOf(members, edgesMs)) {
+    for (const batch of rawBatchesOf(members, millisecondsIn(plan.edges))) {
       const answered = await selectRuns(reading, batch, selection, plan);
       for (const id of answered.keys()) rest.delete(id);
       yield [...answered.values()].flat();
     }
   }
-  for (const batch of batchesOf([...rest.values()], toMs - fromMs))
+  for (const batch of rawBatchesOf([...rest.values()], toMs - fromMs))
     yield selectRaw(reading, batch, selection);
 }
 
@@ -88,8 +93,8 @@ async function* selectAlike(
 export async function selectMetrics(reading: Reading, selection: Selection): Promise<Selected> {
   const { matchers, fromMs, toMs } = selection;
   const window = windowOf(fromMs, toMs);
-  const [members, targets] = await Promise.all([
-    findMembers(reading, window, matchers),
+  const [kinds, targets] = await Promise.all([
+    findKinds(reading, window, matchers),
     selectTargets(reading, window, matchers),
   ]);
   const warnings = new Set(reading.meta(window, []).warnings);
@@ -97,20 +102,14 @@ export async function selectMetrics(reading: Reading, selection: Selection): Pro
     warnings.add(`target_info before ${formatInstant(reading.completeFrom(pointsTable))} is no longer kept.`);
 
   // Whether namesakes overlap is told from all their points.
-  const groups = groupBy(members, ({ labels, views }) =>
-    keyOf({ ...labels, __name__: views[0]?.name ?? '' }),
-  );
   const inFull = { ...selection, newestOnly: false, runs: undefined };
-  const shared = new Set(groups.filter((group) => group.length > 1).flat());
-
-  const accepts = matches(matchers);
-  const found: Found[] = targets.map((series) => ({ ...series, id: 'resource' }));
+  const accepts = matches(matchers.filter(({ name }) => Object.values(SPLIT_BY).includes(name)));
+  const alone: Found[] = [];
+  const namesakes: Found[] = targets.map((series) => ({ ...series, id: 'resource' }));
   let samples = 0;
-  for (const alike of groupBy(members, (each) =>
-    [each.type, each.temporality, each.monotonic, shared.has(each)].join(),
-  )) {
-    const asked = shared.has(alike[0] as Member) ? inFull : selection;
-    for await (const series of selectAlike(reading, alike, asked, warnings)) {
+  for (const { members, hasNamesakes } of kinds) {
+    const found = hasNamesakes || targets.length > 0 ? namesakes : alone;
+    for await (const series of selectAlike(reading, members, hasNamesakes ? inFull : selection, warnings)) {
       for (const each of series.filter(({ labels }) => accepts(labels))) {
         samples += each.times.length;
         found.push(each);
@@ -119,5 +118,5 @@ export async function selectMetrics(reading: Reading, selection: Selection): Pro
       selection.signal.throwIfAborted();
     }
   }
-  return { series: resolveNamesakes(found, warnings), warnings: [...warnings] };
+  return { series: [...alone, ...resolveNamesakes(namesakes, warnings)], warnings: [...warnings] };
 }

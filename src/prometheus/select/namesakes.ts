@@ -1,6 +1,6 @@
+import { keyOf } from '../../promql/labels.ts';
 import type { StoredSeries } from '../../promql/select.ts';
-import { keyOf } from '../names.ts';
-import { orderOf } from './points.ts';
+import { orderOf } from './gather.ts';
 import { pick, settle } from './views.ts';
 
 /** A series, with the id of the stored one that it shows. */

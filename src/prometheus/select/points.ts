@@ -1,6 +1,7 @@
-import { type Sql, sql, trusted } from '../../clickhouse/sql.ts';
+import type { Sql } from '../../clickhouse/sql.ts';
 import type { Reading } from '../../rollup/reading.ts';
-import { fromMillis, type Window } from '../../time/time.ts';
+import { fromMillis, toMillis, type Window } from '../../time/time.ts';
+import { gather, type Wanted } from './gather.ts';
 import type { Member } from './members.ts';
 
 /** The last millisecond that ClickHouse's times in seconds can hold, with room to round up. */
@@ -11,7 +12,8 @@ export type Detail = [
   layout: number[],
   keys: number[],
   counts: number[],
-  quantiles: [quantile: number, value: number | null][],
+  quantiles?: number[],
+  quantileValues?: number[],
 ];
 
 /** The points of a stored series, by time. Several may have one time. */
@@ -27,7 +29,7 @@ export interface Points {
 }
 
 /** The columns of `Points`, over the rows of a query that also has `series`. */
-export type Columns = { times: Sql; values: Sql } & Partial<Record<keyof Points, Sql>>;
+export type Columns = { times: Sql; values: Sql; stale?: Sql; sums?: Sql; starts?: Sql; details?: Sql[] };
 
 /** The window that holds these two milliseconds, as far as anything can be stored there. */
 export function windowOf(fromMs: number, toMs: number): Window {
@@ -35,67 +37,18 @@ export function windowOf(fromMs: number, toMs: number): Window {
   return { from: fromMillis(held(fromMs)), to: fromMillis(held(toMs) + 1) };
 }
 
+export const millisecondsIn = (windows: Window[]): number =>
+  windows.reduce((sum, { from, to }) => sum + toMillis(to) - toMillis(from), 0);
+
 export const needsDetails = (members: readonly Member[]): boolean =>
   members.some(({ views }) => views.some(({ part }) => ['bucket', 'quantile', 'native'].includes(part)));
 
-/** Numbers travel as their bytes: that is exact for NaN and the infinities, and far quicker than JSON. */
-const pack = (column: Sql): Sql => sql`base64Encode(reinterpretAsString(groupArray(toFloat64(${column}))))`;
-
-/** The engine leaves out the zero bytes at the end. */
-function unpack(text: string, length: number): Float64Array {
-  const numbers = new Float64Array(length);
-  Buffer.from(numbers.buffer).write(text, 'base64');
-  return numbers;
-}
-
-/** Gathers some columns of numbers for each series, in the order of `times`. */
-export async function readColumns<Name extends string>(
+export function readPoints(
   reading: Reading,
-  rows: Sql,
-  numbers: Record<Name | 'times', Sql>,
-  details?: Sql,
-): Promise<Map<string, Record<Name | 'times', Float64Array> & { details?: Detail[] }>> {
-  const names = Object.keys(numbers) as (Name | 'times')[];
-  const list = names.reduce(
-    (all, name) => sql`${all}, ${pack(numbers[name])} AS ${trusted(`packed_${name}`)}`,
-    sql``,
-  );
-  const found = await reading.query<
-    { series: string; size: number; all_details?: Detail[] } & Record<`packed_${string}`, string>
-  >(sql`
-    SELECT series, toUInt32(count()) AS size ${list} ${details ? sql`, groupArray(${details}) AS all_details` : sql``}
-    FROM ${rows} GROUP BY series`);
-  return new Map(
-    found.map((row) => {
-      const order = orderOf(unpack(row.packed_times as string, row.size));
-      const columns = names.map((name) => {
-        const column = unpack(row[`packed_${name}`] as string, row.size);
-        return [name, order ? column.map((_, index) => column[order[index] as number] as number) : column];
-      });
-      const all = row.all_details;
-      const inOrder = all && order ? order.map((index) => all[index]) : all;
-      return [row.series, { ...Object.fromEntries(columns), details: inOrder }];
-    }),
-  );
-}
-
-/** The positions by ascending time, or nothing if they ascend already, as they do unless several parts hold them. */
-export function orderOf(times: Float64Array): number[] | undefined {
-  for (let index = 1; index < times.length; index++) {
-    if ((times[index] as number) < (times[index - 1] as number))
-      return [...times.keys()].sort((a, b) => (times[a] as number) - (times[b] as number));
-  }
-  return undefined;
-}
-
-export async function readPoints(
-  reading: Reading,
-  rows: Sql,
-  { details, ...columns }: Columns,
+  sources: Sql[],
+  { stale, details, ...numbers }: Columns,
 ): Promise<Map<string, Points>> {
-  const numbers = Object.fromEntries(Object.entries(columns).filter(([, column]) => column !== undefined));
-  const found = await readColumns<'values' | 'stale'>(reading, rows, numbers as Required<Columns>, details);
-  const flags = (stale?: Float64Array): Uint8Array | undefined =>
-    stale?.includes(1) ? new Uint8Array(stale) : undefined;
-  return new Map([...found].map(([id, points]) => [id, { ...points, stale: flags(points.stale) }]));
+  const given = Object.fromEntries(Object.entries(numbers).filter(([, column]) => column !== undefined));
+  const wanted = { numbers: given, stale, details } as Wanted<'values'>;
+  return gather(reading, sources, wanted) as Promise<Map<string, Points>>;
 }

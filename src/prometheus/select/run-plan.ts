@@ -19,11 +19,8 @@ const SHORTEST_TIERED_MS = 30 * 60_000;
 /** The tier is the coarsest that has this many buckets in the longest stretch. */
 const BUCKETS_A_STRETCH = 6;
 
-/** Ranges shorter than this have so few points that runs would be no smaller. */
-const SHORTEST_FOLDED_MS = 300_000;
-
 /** Cuts time at every edge of a window, and keeps what lies in one. A stretch is then wholly inside or outside each. */
-function stretchesOf({ firstEndMs, lastEndMs, stepMs, lengthMs }: Windows): Stretch[] {
+export function stretchesOf({ firstEndMs, lastEndMs, stepMs, lengthMs }: Windows): Stretch[] {
   const edges = new Set<number>();
   for (let end = firstEndMs; end <= lastEndMs; end += stepMs) edges.add(end).add(end - lengthMs);
   const sorted = [...edges].sort((a, b) => a - b);
@@ -58,21 +55,21 @@ export interface RunPlan {
   step?: Duration;
 }
 
-/** A plan for series like this one, unless points would serve as well. */
+/** A plan for series like this one, if the tiers can spare some of their points. */
 export function planRuns(reading: Reading, member: Member, { runs, fromMs }: Selection): RunPlan | undefined {
   if (runs === undefined || member.temporality === 'delta' || member.type === 'exponential_histogram')
     return undefined;
   const { firstEndMs, lastEndMs, stepMs, lengthMs } = runs.windows;
-  if (lengthMs < SHORTEST_FOLDED_MS || (firstEndMs < lastEndMs && stepMs < SHORTEST_FOLDED_MS))
+  if (lengthMs < SHORTEST_TIERED_MS || (firstEndMs < lastEndMs && stepMs < SHORTEST_TIERED_MS))
     return undefined;
 
   // The tiers know what a counter gained and what readings were, but not the other way round.
   const ofGains = runs.fields.includes('gains');
-  const hasTiers = ofGains !== isLevel(member) && fromMs >= toMillis(reading.completeFrom(pointsTable));
+  if (ofGains === isLevel(member) || fromMs < toMillis(reading.completeFrom(pointsTable))) return undefined;
   const plain = stretchesOf(runs.windows);
   const longest = plain.reduce((most, { afterMs, lastMs }) => Math.max(most, lastMs - afterMs), 0);
   const step = tiersOf('metric').findLast((tier) => toMs(tier.step) * BUCKETS_A_STRETCH <= longest)?.step;
-  const stretches = hasTiers && step ? withMiddles(plain, step) : plain;
+  const stretches = step ? withMiddles(plain, step) : plain;
   const edges = stretches.flatMap(({ afterMs, lastMs, middle }) =>
     middle
       ? [windowOf(afterMs + 1, middle.fromMs - 1), windowOf(middle.toMs - MARGIN_MS, lastMs)]
@@ -81,5 +78,5 @@ export function planRuns(reading: Reading, member: Member, { runs, fromMs }: Sel
   const middles = stretches.flatMap(({ middle }) =>
     middle ? [windowOf(middle.fromMs, middle.toMs - 1)] : [],
   );
-  return { stretches, ofGains, edges: unite(edges), middles, step };
+  return middles.length > 0 ? { stretches, ofGains, edges: unite(edges), middles, step } : undefined;
 }

@@ -4,6 +4,7 @@ import { startInProcess } from '../../../test/support/in-process.ts';
 import { memorySelect } from '../../../test/support/memory-select.ts';
 import { counter, fromService, histogram, hoursAgo } from '../../../test/support/metrics.ts';
 import { remoteWrite, type WrittenSeries } from '../../../test/support/remote-write.ts';
+import { readNative } from '../../clickhouse/native-reader.ts';
 import { evaluate } from '../../promql/evaluate.ts';
 import type { Query, Result } from '../../promql/query.ts';
 import type { StoredSeries } from '../../promql/select.ts';
@@ -153,6 +154,55 @@ test('answers from tiers and edges equal those from every point', async () => {
   );
 }, 240_000);
 
+test('series that are thinned or folded give the answers of all their points', async () => {
+  const expression = fc.constantFrom(
+    'depth',
+    'timestamp(work_total)',
+    'wait_bucket',
+    'rate(work_total[25m])',
+    'max_over_time(work_total[29m])',
+    'avg_over_time(depth[20m])',
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      expression,
+      fc.nat(HOUR),
+      fc.integer({ min: 17, max: 29 }),
+      async (expression, afterMs, minutes) => {
+        const query = {
+          expression,
+          startMs: FROM + afterMs,
+          endMs: FROM + 15 * HOUR,
+          stepMs: minutes * MINUTE,
+        };
+        const options = { lookbackMs: 20 * MINUTE };
+        expect(rounded(await evaluatePromql(truespan.core, query, options))).toEqual(
+          rounded(await evaluate(query, { ...options, select: reference })),
+        );
+      },
+    ),
+    { seed: 3, numRuns: 20, endOnFailure: true },
+  );
+}, 120_000);
+
+test('a selector that was asked before finds a new series, and a point that came late', async () => {
+  const send = async (name: string, minutes: number[]) => {
+    const samples: Samples = minutes.map((minute) => [FROM + minute * MINUTE, minute]);
+    await remoteWrite(`${truespan.url}/prometheus`, [
+      { labels: { __name__: 'arrivals', job: name }, samples },
+    ]);
+    await truespan.core.flush();
+    const result = await evaluatePromql(truespan.core, {
+      expression: 'arrivals[10m]',
+      timeMs: FROM + 9 * MINUTE,
+    });
+    return 'series' in result && result.series.map(({ values }) => [...values]);
+  };
+  expect(await send('first', [1, 3])).toEqual([[1, 3]]);
+  expect(await send('second', [5])).toEqual([[1, 3], [5]]);
+  expect(await send('first', [2, 4])).toEqual([[1, 2, 3, 4], [5]]);
+}, 60_000);
+
 test.each([
   'increase(work_total{shape="steady"}[13h])',
   'avg_over_time(depth{shape="aligned"}[13h])',
@@ -160,11 +210,12 @@ test.each([
 ])(
   '%s reads the hourly tier, and few raw points',
   async (expression) => {
-    const query = vi.spyOn(truespan.core.storage.engine, 'query');
+    const query = vi.spyOn(truespan.core.storage.engine, 'queryNative');
     await compare({ expression, timeMs: FROM + 14 * HOUR });
-    const rows = (await Promise.all(query.mock.results.map(({ value }) => value))).flat();
+    const answers = await Promise.all(query.mock.results.map(({ value }) => value));
+    const blocks = answers.flatMap((bytes) => [...readNative(bytes)]);
     expect(query.mock.calls.some(([statement]) => statement.render().text.includes('metric_1h'))).toBe(true);
-    expect(rows.reduce((sum, { size = 0 }) => sum + size, 0)).toBeLessThan((13 * 60) / 4);
+    expect(blocks.reduce((sum, { rows }) => sum + rows, 0)).toBeLessThan((13 * 60) / 4);
     query.mockRestore();
   },
   60_000,

@@ -1,14 +1,15 @@
 import { parameter, sql, trusted, within } from '../../clickhouse/sql.ts';
 import { inAny } from '../../derived/buckets.ts';
 import { unpacked } from '../../metrics/tiers/compute.ts';
+import { keyOf } from '../../promql/labels.ts';
 import type { Selection } from '../../promql/select.ts';
 import type { Reading } from '../../rollup/reading.ts';
 import { toMillis, type Window } from '../../time/time.ts';
-import { keyOf } from '../names.ts';
 import { fold, type Middle } from './fold.ts';
+import { gather } from './gather.ts';
 import { type Member, ofMembers } from './members.ts';
 import type { Found } from './namesakes.ts';
-import { needsDetails, readColumns } from './points.ts';
+import { needsDetails, type Points } from './points.ts';
 import { isNumber, readRaw } from './raw.ts';
 import type { RunPlan } from './run-plan.ts';
 import { isLevel, MERGED_BUCKETS, MERGED_DETAIL, tierRows } from './tiers.ts';
@@ -23,7 +24,6 @@ async function readMiddles(
   members: Member[],
   { middles, step }: RunPlan,
 ): Promise<Map<string, Middles | null>> {
-  if (middles.length === 0) return new Map();
   const window = { from: (middles[0] as Window).from, to: (middles.at(-1) as Window).to };
   const hasDetails = needsDetails(members);
   const columns = [
@@ -57,7 +57,7 @@ async function readMiddles(
     maxes: sql`highest`,
   };
   const [found, unusable] = await Promise.all([
-    readColumns(reading, rows, numbers, hasDetails ? MERGED_DETAIL : undefined),
+    gather(reading, [rows], { numbers, details: hasDetails ? MERGED_DETAIL : undefined }),
     // The tiers leave out what is not finite. An index finds those few points.
     reading.query<{ series: string }>(sql`
       SELECT DISTINCT series FROM metric_points
@@ -73,7 +73,7 @@ async function readMiddles(
       const at = positions.get(time) as number;
       return [time, { total, count: own.counts[at], min: own.mins[at], max: own.maxes[at] } as Middle];
     };
-    const entries = project(member, own).map(
+    const entries = project(member, own as Points).map(
       ({ labels, times, values }) =>
         [keyOf(labels), new Map([...times].map((time, at) => middleAt(time, values[at] as number)))] as const,
     );
@@ -94,7 +94,7 @@ export async function selectRuns(
   plan: RunPlan,
 ): Promise<Map<string, Found[]>> {
   const [points, tiered] = await Promise.all([
-    readRaw(reading, members, selection, plan.middles.length > 0 ? inAny(plan.edges) : undefined),
+    readRaw(reading, members, selection, plan.edges),
     readMiddles(reading, members, plan),
   ]);
   const answered = new Map<string, Found[]>();

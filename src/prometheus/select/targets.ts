@@ -1,14 +1,14 @@
 import { sideRows } from '../../attributes/lookup.ts';
 import { and, sql, within } from '../../clickhouse/sql.ts';
 import { seriesTable } from '../../metrics/tables.ts';
-import { matches } from '../../promql/labels.ts';
+import { keyOf, matches } from '../../promql/labels.ts';
 import type { Labels, Matcher, StoredSeries } from '../../promql/select.ts';
 import type { Reading } from '../../rollup/reading.ts';
 import type { Window } from '../../time/time.ts';
-import { keyOf, targetLabels } from '../names.ts';
+import { targetLabels } from '../names.ts';
+import { gather } from './gather.ts';
 import { IS_WRITTEN, isName, mayMatch, ofMembers } from './members.ts';
 import { groupBy, merge } from './namesakes.ts';
-import { readColumns } from './points.ts';
 import { MILLISECOND } from './raw.ts';
 
 /** So many series of a resource, on each day, are enough to tell when it was sending. */
@@ -52,7 +52,7 @@ export async function selectTargets(
     SELECT series, min(${MILLISECOND}) AS sent_ms FROM metric_points
     WHERE ${within(sql`time`, window)} AND ${ofMembers(targets.flatMap(({ witnesses }) => witnesses))} AND kind != 'stale'
     GROUP BY series, toStartOfMinute(time))`;
-  const sent = await readColumns(reading, rows, { times: sql`sent_ms` });
+  const sent = await gather(reading, [rows], { numbers: { times: sql`sent_ms` } });
   const parts = targets.flatMap(({ labels, witnesses }) =>
     witnesses.map(({ id }) => {
       const times = sent.get(id)?.times ?? new Float64Array();

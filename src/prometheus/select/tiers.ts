@@ -13,7 +13,7 @@ import { isNumber } from './raw.ts';
 
 /** More columns for a group of tier rows with one layout, and the `Detail` that they make. */
 export const MERGED_BUCKETS = sql`, any(layout) AS bounds, sumMap(buckets.1, buckets.2) AS merged`;
-export const MERGED_DETAIL = sql`(bounds, CAST(merged.1, 'Array(Float64)'), CAST(merged.2, 'Array(Float64)'), [])`;
+export const MERGED_DETAIL = [sql`bounds`, sql`merged.1`, sql`merged.2`];
 
 export const isLevel = (member: Member): boolean => natureOf(member) === 'level';
 
@@ -58,7 +58,7 @@ export async function readAmounts(
     FROM ${source.rows} WHERE opened = 0 OR opened >= ${source.window.from}
     GROUP BY series, began_ms ${ifDetails(sql`, layout_id`)})`;
   const lastMs = toMillis(window.to) - 1;
-  return readPoints(reading, rows, {
+  return readPoints(reading, [rows], {
     times: step === undefined ? sql`${lastMs}` : sql`least(began_ms + ${inSeconds(step) * 1000}, ${lastMs})`,
     starts: sql`began_ms`,
     values: numbers ? sql`summed` : sql`counted`,
@@ -101,5 +101,5 @@ export async function readReadings(
   const rows = sql`(
     SELECT series, toInt64(max(last_time)) * 1000 AS read_ms, ${value} AS chosen
     FROM ${source.rows} GROUP BY series, ${pointOf(source)})`;
-  return readPoints(reading, rows, { times: sql`read_ms`, values: sql`chosen` });
+  return readPoints(reading, [rows], { times: sql`read_ms`, values: sql`chosen` });
 }

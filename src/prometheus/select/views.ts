@@ -1,6 +1,7 @@
 import { SIDES } from '../../metrics/tables.ts';
 import { withSchema } from '../../promql/histogram/layout.ts';
 import { formatFloat } from '../../promql/literals.ts';
+import { getOrMake } from '../../promql/maps.ts';
 import type { Buckets, Histogram, Labels, StoredSeries } from '../../promql/select.ts';
 import { SPLIT_BY, type View } from '../names.ts';
 import type { Member } from './members.ts';
@@ -19,19 +20,22 @@ export function project(member: Member, points: Points): StoredSeries[] {
   });
 }
 
-/** Gives `le` or `quantile` with its value, for one point. */
-function entriesOf(
+/** Visits each `le` or `quantile` of one point, with its value. */
+function eachEntry(
   part: View['part'],
-  [layout, keys, counts, quantiles]: Detail,
+  [layout, keys, counts, quantiles = [], quantileValues = []]: Detail,
   count: number,
-): [number, number][] {
-  if (part === 'quantile') return quantiles.map(([quantile, value]) => [quantile, value ?? Number.NaN]);
-  let [position, below] = [0, 0];
-  const finite = layout.map((bound, index): [number, number] => {
+  visit: (bound: number, value: number) => void,
+): void {
+  if (part === 'quantile') {
+    for (const [index, quantile] of quantiles.entries()) visit(quantile, quantileValues[index] as number);
+    return;
+  }
+  for (let index = 0, position = 0, below = 0; index < layout.length; index++) {
     if (keys[position] === index) below += counts[position++] as number;
-    return [bound, below];
-  });
-  return [...finite, [Number.POSITIVE_INFINITY, count]];
+    visit(layout[index] as number, below);
+  }
+  visit(Number.POSITIVE_INFINITY, count);
 }
 
 function split(
@@ -40,18 +44,16 @@ function split(
   { times, values, stale, details = [] }: Points,
 ): StoredSeries[] {
   const found = new Map<number, { times: number[]; values: number[]; stale: number[] }>();
+  const begin = () => ({ times: [], values: [], stale: [] });
   details.forEach((detail, index) => {
-    const isStale = stale?.[index] ?? 0;
-    const entries = isStale
-      ? [...found.keys()].map((bound): [number, number] => [bound, 0])
-      : entriesOf(part, detail, values[index] as number);
-    for (const [bound, value] of entries) {
-      const series = found.get(bound) ?? { times: [], values: [], stale: [] };
-      found.set(bound, series);
+    const add = (bound: number, value: number): void => {
+      const series = getOrMake(found, bound, begin);
       series.times.push(times[index] as number);
       series.values.push(value);
-      series.stale.push(isStale);
-    }
+      if (stale) series.stale.push(stale[index] as number);
+    };
+    if (stale?.[index]) for (const bound of found.keys()) add(bound, 0);
+    else eachEntry(part, detail, values[index] as number, add);
   });
   return [...found].map(([bound, series]) => ({
     labels: { ...labels, [SPLIT_BY[part] as string]: formatFloat(bound) },
@@ -109,10 +111,15 @@ export function pick(
   };
 }
 
+function hasRepeats(times: Float64Array): boolean {
+  for (let index = 1; index < times.length; index++) if (times[index] === times[index - 1]) return true;
+  return false;
+}
+
 /** Leaves one point for each time. As in the tiers, that is a counter's highest and a reading's lowest. */
 export function settle(series: StoredSeries, isCounter: boolean): StoredSeries {
   const { times, values, stale } = series;
-  if (times.every((time, index) => time !== times[index + 1])) return series;
+  if (!hasRepeats(times)) return series;
   const rank = (index: number): number =>
     stale?.[index] ? Number.NEGATIVE_INFINITY : (isCounter ? 1 : -1) * (values[index] as number);
   const kept: number[] = [];
