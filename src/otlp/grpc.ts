@@ -142,12 +142,9 @@ function admission(receiver: Receiver): ServerInterceptor {
         begin({
           onReceiveMetadata(metadata, next) {
             headers = metadata;
-            try {
-              receiver.authorize(metadata.get('authorization')[0]?.toString());
-            } catch (error) {
-              return turnDown(error);
-            }
-            next(metadata);
+            receiver
+              .authorize(metadata.get('authorization')[0]?.toString())
+              .then(() => next(metadata), turnDown);
           },
         }),
     });

@@ -43,7 +43,7 @@ async function routes(app: FastifyInstance, { receiver, corsOrigins }: OtlpHttpO
       const error = new OtlpError('unsupported_format', `OTLP is sent with POST, not ${request.method}.`);
       return sendRefusal(reply.header('allow', 'POST'), error, 405);
     }
-    receiver.authorize(request.headers.authorization);
+    await receiver.authorize(request.headers.authorization);
     if (mediaType(request) !== JSON_TYPE && !PROTOBUF_TYPES.includes(mediaType(request))) {
       throw new OtlpError('unsupported_format', `Content-Type must be ${PROTOBUF_TYPES[0]} or ${JSON_TYPE}.`);
     }

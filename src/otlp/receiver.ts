@@ -17,8 +17,8 @@ export interface Sender {
 
 /** All that a transport knows of the product. Transports only translate to and from it. */
 export interface Receiver {
-  /** Throws an `OtlpError` unless this `Authorization` value may send data. */
-  authorize(authorization: string | undefined): void;
+  /** Rejects with an `OtlpError` unless this `Authorization` value may send data. */
+  authorize(authorization: string | undefined): Promise<void>;
   /**
    * Stores one request, uncompressed and in the form that the signal's decoder reads, and resolves once it is durable.
    * The bytes are borrowed: they are not read after the call returns its promise.

@@ -34,7 +34,7 @@ export function uploadRoute(app: App, receiver: Receiver): void {
   app.addContentTypeParser('*', (_request, _payload, done) => done(null));
 
   app.addHook('onRequest', async ({ headers }) => {
-    receiver.authorize(headers.authorization);
+    await receiver.authorize(headers.authorization);
     // Any media type is taken, so a browser would send this without asking first.
     if (headers.origin !== undefined) throw new OtlpError('forbidden', 'Web pages may not upload profiles.');
     if (/^multipart\//i.test(headers['content-type'] ?? ''))

@@ -18,7 +18,7 @@ export async function startTransports({ token, corsOrigins = [], answer }: Optio
   const refusals: Refusal[] = [];
   const flushes: number[] = [];
   const receiver: Receiver = {
-    authorize(authorization) {
+    async authorize(authorization) {
       if (token && authorization !== `Bearer ${token}`) throw new OtlpError('unauthenticated', 'No token.');
     },
     async export(_signal, request) {

@@ -25,7 +25,7 @@ export function writeRoute(app: App, receiver: Receiver): void {
   app.addContentTypeParser('*', (_request, _payload, done) => done(null));
 
   app.addHook('onRequest', async ({ headers }) => {
-    receiver.authorize(headers.authorization);
+    await receiver.authorize(headers.authorization);
     if (headers.origin !== undefined) throw new OtlpError('forbidden', 'Web pages may not use remote write.');
     const message = /;\s*proto="?([\w.]+)/.exec(headers['content-type'] ?? '')?.[1];
     if (message !== undefined && message !== 'prometheus.WriteRequest')
