@@ -1,4 +1,4 @@
-import type { Context, Feature } from '../feature/feature.ts';
+import type { Context, Feature, Job } from '../feature/feature.ts';
 import type { Values } from '../feature/options.ts';
 import { type Instant, now, seconds } from '../time/time.ts';
 import type { anomalyOptions } from './options.ts';
@@ -13,7 +13,10 @@ export const anomaliesFeature: Feature<Values<typeof anomalyOptions>> = {
   jobs(context) {
     if (!context.config.anomalies) return [];
     const watcher = new Watcher(context);
-    return [{ name: 'anomalies', every: RUN_EVERY, run: (at, abort) => watcher.run(at, abort) }];
+    const name = 'anomalies';
+    const run: Job['run'] = (at, abort) =>
+      context.storage.lock(name, () => watcher.run(at, abort), { abort });
+    return [{ name, every: RUN_EVERY, run }];
   },
 };
 

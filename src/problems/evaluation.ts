@@ -29,9 +29,9 @@ export function horizonOf({ now, loadedUntil }: Reading): Horizon {
 /** The name of each job, and of the lock that it holds while it evaluates. */
 type Evaluated = 'objectives' | 'rules';
 
-/** No objective or rule is evaluated by the clock while `work` runs. */
+/** No objective, rule or anomaly is evaluated by the clock while `work` runs. */
 export function withoutEvaluations<T>(storage: Storage, work: () => Promise<T>): Promise<T> {
-  return storage.lock('objectives', () => storage.lock('rules', work));
+  return storage.lock('objectives', () => storage.lock('rules', () => storage.lock('anomalies', work)));
 }
 
 /**
