@@ -3,6 +3,7 @@ import { EngineError } from '../clickhouse/errors.ts';
 import { connectToServer, databaseOf } from '../clickhouse/server.ts';
 import type { Settings } from '../clickhouse/settings.ts';
 import { Health, isUnreachable } from './health.ts';
+import { assertLocksHeld } from './locks.ts';
 import { writersOf } from './nodes.ts';
 
 /** These make SQL that is right on one server right on the wrappers too. */
@@ -36,6 +37,21 @@ interface ClusterAddress {
   replication: Cluster['replication'];
 }
 
+/** Begins no write for work that has lost a lock. One that has begun read its tables while the lock was held. */
+function fenced(engine: Engine): Engine {
+  return {
+    ...engine,
+    async execute(statement, id) {
+      assertLocksHeld();
+      await engine.execute(statement, id);
+    },
+    async load(load) {
+      assertLocksHeld();
+      await engine.load(load);
+    },
+  };
+}
+
 /** Nothing is sent before the first statement, so a process can start while the cluster is away. */
 export function connectToCluster({ url, name, shards, replication }: ClusterAddress): Engine {
   const database = databaseOf(url);
@@ -53,8 +69,8 @@ export function connectToCluster({ url, name, shards, replication }: ClusterAddr
       name: host,
       shard,
       replica,
-      engine: connectToServer(address(host, localDatabase), NODE_SETTINGS),
-      front: connectToServer(address(host, database), WRAPPER_SETTINGS),
+      engine: fenced(connectToServer(address(host, localDatabase), NODE_SETTINGS)),
+      front: fenced(connectToServer(address(host, database), WRAPPER_SETTINGS)),
       quick: connectToServer(address(host, database), {}, QUICK_SECONDS),
     })),
   );

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
@@ -22,7 +23,8 @@ interface LockOptions {
 
 /**
  * Runs work while no other holder of this name does, in any process. It cannot be taken again from inside.
- * If a cluster can no longer be told that the lock is held, `lost` aborts, and the call fails when the work has ended.
+ * If a cluster can no longer be told that the lock is held, `lost` aborts, each further write of the work fails, and
+ * so does the call.
  */
 export type Lock = <T>(
   name: string,
@@ -32,6 +34,14 @@ export type Lock = <T>(
 
 const queues = new WeakMap<Engine, Map<string, LimitFunction>>();
 const NEVER = new AbortController().signal;
+
+/** For each lock that the running work is under, a check that throws once it is lost. */
+const holds = new AsyncLocalStorage<(() => void)[]>();
+
+/** Comes before each write to a cluster: another process may hold a lost lock by now. */
+export function assertLocksHeld(): void {
+  for (const assertHeld of holds.getStore() ?? []) assertHeld();
+}
 
 /** A `Lock` on the store of this engine. Without a cluster, one process has the store, and a queue is enough. */
 export function lock<T>(
@@ -100,6 +110,13 @@ async function whileRenewing<T>(
     if (performance.now() > heldUntil)
       lost.abort(new EngineError(`The lock "${name}" could not be renewed in time.`, 'ABORTED'));
   }
+  let released = false;
+  function assertHeld(): void {
+    // A timer that the work has set may outlive it.
+    if (released) return;
+    check();
+    lost.signal.throwIfAborted();
+  }
   async function renew(): Promise<void> {
     const began = performance.now();
     await announce();
@@ -116,13 +133,12 @@ async function whileRenewing<T>(
       });
   }, RENEW_MS);
   try {
-    check();
-    lost.signal.throwIfAborted();
-    const result = await work(lost.signal);
-    check();
-    lost.signal.throwIfAborted();
+    assertHeld();
+    const result = await holds.run([...(holds.getStore() ?? []), assertHeld], work, lost.signal);
+    assertHeld();
     return result;
   } finally {
+    released = true;
     clearInterval(timer);
     await renewing;
   }

@@ -65,6 +65,24 @@ it('takes a lock from a holder that has died', async () => {
   expect(await board.list('lock/left/')).toEqual([]);
 });
 
+it('lets work that has lost its lock write no more, even from under another lock', async () => {
+  const [engine] = engines;
+  const { engine: node } = engine.cluster.nodes[0];
+  await node.execute(sql`CREATE TABLE repairs (step UInt8) ENGINE = Memory`);
+  const write = (step) => node.execute(sql`INSERT INTO repairs SELECT ${step}`);
+  const repair = lock(engine, 'outer', async () => {
+    await write(1);
+    // As when the process stood still: no timer has had its turn to notice.
+    const clock = performance.now.bind(performance);
+    const paused = vi.spyOn(performance, 'now').mockImplementation(() => clock() + 25_000);
+    onTestFinished(() => paused.mockRestore());
+    await lock(engine, 'inner', () => write(2));
+  });
+  await expect(repair).rejects.toThrow('The lock "outer" could not be renewed');
+  await write(3);
+  expect(await node.query(sql`SELECT step FROM repairs ORDER BY step`)).toEqual([{ step: 1 }, { step: 3 }]);
+});
+
 it('gives each request to exactly one of the batches that claim it at once, and stays with that answer', async () => {
   const requests = Array.from({ length: 1500 }, (_, index) => ({ digest: `d${index}`, atMs: Date.now() }));
   const claimAll = () =>
