@@ -6,7 +6,7 @@ import { openGap } from '../schema/gaps.ts';
 import { checksumOf, FORMAT_VERSION, record } from '../schema/ledger.ts';
 import { migrate, runStep } from '../schema/migrate.ts';
 import type { Schema } from '../schema/schema.ts';
-import type { Storage } from '../schema/storage.ts';
+import { type Storage, untilUnused } from '../schema/storage.ts';
 import { describeStep, type Plan, survey } from '../schema/survey.ts';
 import { mirrorTables } from '../schema/wrappers.ts';
 import { formatInstant } from '../time/text.ts';
@@ -69,6 +69,7 @@ export async function applyPlan(storage: Storage, checksum: string, run: Run): P
     return migrate(schema, {
       retention: schema.retention,
       takes: ({ id, effect }) => shown.has(id) || effect === 'adds' || effect === 'redefines',
+      beforeDropping: () => untilUnused(storage),
     });
   });
   await backfillGaps(storage, run);

@@ -6,11 +6,12 @@ import { migrate } from '../schema/migrate.ts';
 import { bytesOf, lostBy, type Partition, readPartitions, total } from '../schema/partitions.ts';
 import { formatRetention, type Retention } from '../schema/retention.ts';
 import { isRaw, type Schema } from '../schema/schema.ts';
-import type { Storage } from '../schema/storage.ts';
+import { type Storage, untilUnused } from '../schema/storage.ts';
+import { changesOnlyRetention } from '../schema/survey.ts';
 import { formatInstant } from '../time/text.ts';
 import { earliest, latest, now } from '../time/time.ts';
 import type { RetentionPlan } from './answers.ts';
-import { dropPartitions, untilUnused } from './drop.ts';
+import { dropPartitions } from './drop.ts';
 
 async function weigh(
   storage: Storage,
@@ -80,7 +81,7 @@ export async function changeRetention(
     }
     await migrate(schema, {
       retention: { ...schema.retention, [signal]: to },
-      takes: ({ action }) => action === 'set lifetime',
+      takes: changesOnlyRetention,
       beforeDropping: () => untilUnused(storage),
     });
     await dropPartitions(storage, lost);

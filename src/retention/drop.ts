@@ -2,16 +2,7 @@ import { sql, trusted } from '../clickhouse/sql.ts';
 import { onEach, writersOf } from '../cluster/nodes.ts';
 import type { Partition } from '../schema/partitions.ts';
 import { isRaw } from '../schema/schema.ts';
-import type { Storage } from '../schema/storage.ts';
-
-/**
- * Returns when nothing counts any more on the rows that coverage has just given up. A reconcile that still did would
- * compare a rollup with dropped rows, and erase it.
- */
-export async function untilUnused(storage: Storage): Promise<void> {
-  await (await storage.schema()).othersHaveSeen();
-  await storage.lease(async () => {});
-}
+import { type Storage, untilUnused } from '../schema/storage.ts';
 
 /** Drops partitions, after moving each table's coverage past them. Raw rows go before the rows that they name. */
 export async function dropPartitions(storage: Storage, partitions: Partition[]): Promise<void> {

@@ -28,7 +28,12 @@ afterEach(async () => {
 });
 
 /** The tables of a made-up release. */
-function release({ columns = { size: count32 }, total = 'toInt64(size)', ...more } = {}) {
+function release({
+  columns = { size: count32 },
+  total = 'toInt64(size)',
+  lifetime = days(90),
+  ...more
+} = {}) {
   const raw = rawTable({
     name: 'events',
     signal: 'logs',
@@ -41,7 +46,7 @@ function release({ columns = { size: count32 }, total = 'toInt64(size)', ...more
   });
   const measures = { total: { column: sumOf('Int64'), from: total } };
   const totals = shape(raw, { dimensions: ['service'], measures });
-  const tier = { comment: '', shape: totals, step: hours(1), partition: 'day', lifetime: days(90) };
+  const tier = { comment: '', shape: totals, step: hours(1), partition: 'day', lifetime };
   return [raw, aggregate({ name: 'events_1h', ...tier })];
 }
 
@@ -79,6 +84,29 @@ it('changes a view in place for a new release, which the older one then leaves a
   expect(coverage.completeFrom(next[1], now())).toBeGreaterThan(now());
   expect((await prepareSchema(engine, release())).notices[0]).toMatch(/by hand, or by another release/);
   expect(ddl()).toEqual([]);
+});
+
+it('leaves a shorter lifetime of a new release to the operator, and takes a longer one', async () => {
+  await prepareSchema(engine, release());
+  await engine.execute(sql`INSERT INTO events_1h (time, total) SELECT now() - toIntervalDay(60), 7`);
+  const ttl = async () =>
+    (await engine.query(sql`SHOW CREATE TABLE events_1h`))[0].statement.match(/TTL to.*/)[0];
+  const before = await ttl();
+  const next = release({ lifetime: days(10), columns: { size: count32, note: text } });
+  // Neither the release's other steps nor a change of retention bring it along.
+  const schema = await prepareSchema(engine, next, days(40));
+  expect(schema.notices).toEqual([expect.stringMatching(/for 90d.*older than 10d.*migrate plan/)]);
+  expect((await schema.plan()).steps).toMatchObject([{ id: 'set lifetime events_1h', effect: 'drops' }]);
+  expect([await ttl(), schema.coverage.lifetime(next[1])]).toEqual([before, days(90)]);
+  statements.length = 0;
+  await prepareSchema(engine, next, days(40));
+  expect(statements).toEqual([]);
+
+  await applyAll(schema);
+  expect([await pending(schema), schema.coverage.lifetime(next[1])]).toEqual([[], days(10)]);
+  expect(await ttl()).not.toBe(before);
+  await prepareSchema(engine, release());
+  expect(await ttl()).toBe(before);
 });
 
 it('keeps a new view out of the insert path if it fails on real rows', async () => {

@@ -51,8 +51,15 @@ export async function runStep({ cluster }: Engine, nodes: Step['nodes']): Promis
   }
 }
 
-function changedLifetimes({ timed, coverage }: Schema, retention: Retentions): [TimedTable, Retention][] {
+/** A table whose step waits for the operator keeps the lifetime that it has. */
+function changedLifetimes(
+  { timed, coverage }: Schema,
+  { steps }: Plan,
+  { retention, takes }: Migration,
+): [TimedTable, Retention][] {
+  const waiting = steps.filter((step) => step.action === 'set lifetime' && !takes(step));
   return timed
+    .filter((table) => !waiting.some((step) => step.table === table))
     .map((table): [TimedTable, Retention] => [table, lifetimeOf(table, retention[table.signal])])
     .filter(([table, lifetime]) => coverage.lifetime(table) !== lifetime);
 }
@@ -63,9 +70,14 @@ function unfinished({ ledger, steps }: Plan): Entry[] {
 }
 
 /** Whether `migrate` would write nothing. */
-export function isSettled(schema: Schema, plan: Plan, { retention, takes }: Migration): boolean {
-  const work = [plan.matched, unfinished(plan), changedLifetimes(schema, retention), fedAgain(schema, plan)];
-  return !plan.steps.some(takes) && work.every(({ length }) => length === 0);
+export function isSettled(schema: Schema, plan: Plan, migration: Migration): boolean {
+  const work = [
+    plan.matched,
+    unfinished(plan),
+    changedLifetimes(schema, plan, migration),
+    fedAgain(schema, plan),
+  ];
+  return !plan.steps.some(migration.takes) && work.every(({ length }) => length === 0);
 }
 
 /**
@@ -81,7 +93,7 @@ export async function migrate(schema: Schema, migration: Migration): Promise<Out
   await coverage.reread();
   let plan = await schema.plan(retention, nodesOf(engine));
 
-  const shorter = changedLifetimes(schema, retention).filter(([table, lifetime]) => {
+  const shorter = changedLifetimes(schema, plan, migration).filter(([table, lifetime]) => {
     const before = coverage.lifetime(table);
     return before === undefined || isShorter(lifetime, before);
   });
@@ -100,7 +112,7 @@ export async function migrate(schema: Schema, migration: Migration): Promise<Out
   }
   await mirrorTables(engine, schema.tables);
 
-  await coverage.recordLifetimes(changedLifetimes(schema, retention), now());
+  await coverage.recordLifetimes(changedLifetimes(schema, plan, migration), now());
   await closeGaps(schema, plan);
   const finished = unfinished(plan).map((entry): Entry => ({ ...entry, state: 'done' }));
   await record(engine, [...finished, ...plan.matched]);

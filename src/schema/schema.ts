@@ -6,8 +6,8 @@ import { Coverage, coverageTables } from './coverage.ts';
 import { isAggregate, isTimed } from './ddl.ts';
 import { dimensionsTable, readDimensions } from './dimension-list.ts';
 import { ledgerTable } from './ledger.ts';
-import { DEFAULT_RETENTION, type Retention } from './retention.ts';
-import { compare, type Plan, type Retentions, survey } from './survey.ts';
+import { DEFAULT_RETENTION, formatRetention, isShorter, lifetimeOf, type Retention } from './retention.ts';
+import { compare, type Plan, type Retentions, type Step, type Survey, survey } from './survey.ts';
 import type { Aggregate, Table, TimedTable } from './tables.ts';
 
 /** What the schema keeps about itself. Every store has these, whatever else is declared. */
@@ -55,7 +55,24 @@ export class Schema {
 
   /** The steps from the live schema to the declared one, by default on the nodes that answer. This changes nothing. */
   async plan(retention = this.retention, nodes?: readonly Node[]): Promise<Plan> {
-    return compare(this.engine, await survey(this.engine, nodes), this.tables, retention);
+    return this.planFrom(await survey(this.engine, nodes), retention);
+  }
+
+  async planFrom(found: Survey, retention: Retentions): Promise<Plan> {
+    const plan = await compare(this.engine, found, this.tables, retention);
+    return { ...plan, steps: plan.steps.map((step) => this.weighLifetime(step, retention)) };
+  }
+
+  /** A lifetime that the release shortens, and not a change of retention, drops rows that nobody has agreed to lose. */
+  private weighLifetime(step: Step, retention: Retentions): Step {
+    const { table, action } = step;
+    if (action !== 'set lifetime' || table === undefined || !isTimed(table)) return step;
+    const stored = this.coverage.lifetime(table);
+    const wanted = lifetimeOf(table, retention[table.signal]);
+    const declared = lifetimeOf(table, this.retention[table.signal]);
+    if (stored === undefined || !isShorter(wanted, stored) || !isShorter(declared, stored)) return step;
+    const found = `keeps its rows for ${formatRetention(stored)}, and this release would drop those older than ${formatRetention(wanted)}`;
+    return { ...step, effect: 'drops', found };
   }
 
   reread(): Promise<void> {

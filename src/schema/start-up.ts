@@ -8,7 +8,7 @@ import { entryOf, isSettled, migrate, type Outcome, runStep } from './migrate.ts
 import { lostBy, readPartitions } from './partitions.ts';
 import { formatRetention, isShorter, type Retention } from './retention.ts';
 import { isRaw, SCHEMA_TABLES, Schema } from './schema.ts';
-import { compare, describeStep, isAutomatic, type Plan, type Retentions, type Step } from './survey.ts';
+import { describeStep, isAutomatic, type Plan, type Retentions, type Step } from './survey.ts';
 import type { Table } from './tables.ts';
 import { mirrorTables } from './wrappers.ts';
 
@@ -29,7 +29,7 @@ export async function prepareSchema(engine: Engine, tables: Table[], wanted?: Re
     await schema.reread();
     const { retention, notes } = await chooseRetention(schema, first, wanted);
     const migration = { retention, takes: isAutomatic };
-    const plan = await compare(engine, first, schema.tables, retention);
+    const plan = await schema.planFrom(first, retention);
     if (isSettled(schema, plan, migration)) {
       await mirrorTables(engine, schema.tables);
       tellOperator(schema, { taken: [], refused: [], plan });

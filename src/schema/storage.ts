@@ -57,3 +57,12 @@ export function createStorage(engine: Engine, tables: Table[], retention?: Reten
     },
   };
 }
+
+/**
+ * Returns when nothing counts any more on the rows that coverage has just given up. A reconcile that still did would
+ * compare a rollup with dropped rows, and erase it.
+ */
+export async function untilUnused(storage: Storage): Promise<void> {
+  await (await storage.schema()).othersHaveSeen();
+  await storage.lease(async () => {});
+}

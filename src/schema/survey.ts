@@ -4,7 +4,6 @@ import { sql } from '../clickhouse/sql.ts';
 import { onEach, reachableNodesOf } from '../cluster/nodes.ts';
 import { createTable, createView, isAggregate, isTimed, viewName } from './ddl.ts';
 import { type Difference, differences, type Effect, effectOf } from './difference.ts';
-
 import { checksumOf, type Entry, ledgerTable, note, readLedger, type StoredEntry } from './ledger.ts';
 import type { Retention } from './retention.ts';
 import { parseStructure, type Structure } from './structure.ts';
@@ -33,7 +32,6 @@ interface LiveNode extends Node {
 /** The store as it is, on the nodes that were asked. */
 export interface Survey {
   nodes: LiveNode[];
-
   ledger: StoredEntry[];
 }
 
@@ -163,6 +161,10 @@ function inOrder(steps: Step[]): Step[] {
 /** Whether start-up takes a step by itself. */
 export function isAutomatic({ effect, byHand }: Step): boolean {
   return effect === 'adds' || (effect === 'redefines' && !byHand);
+}
+
+export function changesOnlyRetention({ action, effect }: Step): boolean {
+  return action === 'set lifetime' && effect !== 'drops';
 }
 
 export function describeStep({ object, found, byHand, action }: Step): string {

@@ -7,6 +7,7 @@ import { migrate } from '../schema/migrate.ts';
 import { isShorter, parseRetention, type Retention } from '../schema/retention.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
+import { changesOnlyRetention } from '../schema/survey.ts';
 import type { TimedTable } from '../schema/tables.ts';
 import { formatInstant } from '../time/text.ts';
 import { add, days, fromSeconds, type Instant, now } from '../time/time.ts';
@@ -34,7 +35,7 @@ export async function adopt(
       return (exactly && unused) || isShorter(before[signal], theirs) ? theirs : before[signal];
     });
     if (Object.entries(retention).some(([signal, kept]) => kept !== before[signal as SignalName])) {
-      await migrate(schema, { retention, takes: ({ action }) => action === 'set lifetime' });
+      await migrate(schema, { retention, takes: changesOnlyRetention });
     }
     // Else a repair would take the lack of old raw rows for the truth, and erase the rollups that have outlived them.
     await schema.coverage.moveForward(floors);
