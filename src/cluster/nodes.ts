@@ -58,6 +58,19 @@ export async function onEach<N, T>(nodes: readonly N[], work: (node: N) => Promi
   });
 }
 
+/**
+ * Writes to the shards side by side, and to the replicas of each in the order in which reads try them. So when a write
+ * is cut off, the replica that is read has all that the others have, even if it is the one that was away.
+ */
+export async function inReadOrder(
+  nodes: readonly Node[],
+  write: (node: Node) => Promise<void>,
+): Promise<void> {
+  await onEach([...new Set(nodes.map(({ shard }) => shard))], async (shard) => {
+    for (const node of nodes) if (node.shard === shard) await write(node);
+  });
+}
+
 /** A table of `system`, such as `parts`, with the rows of this store's local tables on every node. */
 export function systemRows(
   engine: Engine,

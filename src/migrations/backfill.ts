@@ -1,5 +1,5 @@
 import { comparisons, reconcile } from '../rollup/reconcile.ts';
-import { hoursWithRows } from '../rollup/verify.ts';
+import { hoursWithRows } from '../rollup/verify-hours.ts';
 import { STILL_OPEN } from '../schema/coverage.ts';
 import { chainOf } from '../schema/gaps.ts';
 import { checksumOf, type Entry, record } from '../schema/ledger.ts';

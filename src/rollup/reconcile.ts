@@ -1,6 +1,6 @@
 import type { Engine, Node } from '../clickhouse/engine.ts';
 import { type Sql, sql, trusted, within } from '../clickhouse/sql.ts';
-import { onEach, syncedWritersOf } from '../cluster/nodes.ts';
+import { inReadOrder, syncedWritersOf } from '../cluster/nodes.ts';
 import { aggregation } from '../schema/aggregation.ts';
 import type { Measure } from '../schema/columns.ts';
 import type { Aggregate, TimedTable } from '../schema/tables.ts';
@@ -67,7 +67,7 @@ export function nodesToCompare(engine: Engine, due: readonly Comparison[]): Prom
  * holds the lease, since an insert in flight would look like a difference.
  */
 export async function reconcile(engine: Engine, ...due: Comparison[]): Promise<void> {
-  await onEach(await nodesToCompare(engine, due), async (node) => {
+  await inReadOrder(await nodesToCompare(engine, due), async (node) => {
     // One that lost its caller may still be running on a server, about to insert the same difference.
     await node.engine.settle(RECONCILE_ID);
     for (const comparison of due) {

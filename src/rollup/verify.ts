@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import type { Engine } from '../clickhouse/engine.ts';
 import { join, type Sql, sql, trusted, within } from '../clickhouse/sql.ts';
-import { nodesOf, onEach } from '../cluster/nodes.ts';
-import { partitionOf } from '../schema/ddl.ts';
+import { onEach } from '../cluster/nodes.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
-import type { Aggregate, TimedTable } from '../schema/tables.ts';
+import type { Aggregate } from '../schema/tables.ts';
 import { formatInstant } from '../time/text.ts';
-import { fromSeconds, hours, intersect, isEmpty, now, split, type Window, widen } from '../time/time.ts';
+import { intersect, isEmpty, now, type Window } from '../time/time.ts';
 import { type Comparison, comparisons, difference, nodesToCompare, reconcile } from './reconcile.ts';
+import { hoursWithRows } from './verify-hours.ts';
+import { shortReplicas } from './verify-replicas.ts';
 
 export const verdictSchema = z.object({
   compared: z.number().describe('Pairs of a table and an hour that were compared with their source.'),
@@ -26,25 +27,6 @@ export const verdictSchema = z.object({
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-/** The hours in which any of these aggregates or their raw tables may have rows, oldest first. */
-export async function hoursWithRows(storage: Storage, aggregates: readonly Aggregate[]): Promise<Window[]> {
-  await storage.schema();
-  const tables = new Set<TimedTable>(aggregates.flatMap((table) => [table, table.shape.raw]));
-  // A partition knows its first and last time, so a daily one is not read. A monthly one is small, and may be sparse.
-  const extents = [...tables].map(
-    (table) => sql`
-      SELECT toUInt32(toDateTime(min(time))) AS first, toUInt32(toDateTime(max(time))) AS last
-      FROM ${trusted(table.name)} GROUP BY ${trusted(table.partition === 'day' ? partitionOf(table) : 'time')}`,
-  );
-  const rows = await storage.engine.query<{ first: number; last: number }>(join(extents, ' UNION ALL '));
-  const found = rows.flatMap(({ first, last }) => [
-    ...split(widen({ from: fromSeconds(first), to: fromSeconds(last + 1) }, hours(1)), hours(1)),
-  ]);
-  return [...new Map(found.map((hour) => [hour.from, hour])).values()].sort((a, b) =>
-    Number(a.from - b.from),
-  );
-}
-
 /** Compares each aggregate with its source. It takes the lease for one table and hour at a time, so loading goes on. */
 export async function verify(
   storage: Storage,
@@ -54,9 +36,14 @@ export async function verify(
   const { engine, lease } = storage;
   const schema = await storage.schema();
   const { coverage } = schema;
+  const raws = [...new Set(aggregates.map(({ shape }) => shape.raw))];
   const verdict: Verdict = { compared: 0, differences: [] };
   for (const hour of await hoursWithRows(storage, aggregates)) {
     if (window && isEmpty(intersect(hour, window))) continue;
+    const short = (await Promise.all(raws.map((raw) => shortReplicas(storage, raw, hour)))).flat();
+    verdict.differences.push(...short.map((each) => ({ ...each, ...formatHour(hour), repaired: false })));
+    // A repair would take the rows that a replica has lost out of its rollups too.
+    const repaired = repair && short.length === 0;
     for (const target of aggregates) {
       await lease(async () => {
         // Retention drops rows under the lease, so what is complete can be told only inside it.
@@ -68,16 +55,12 @@ export async function verify(
           rows: await countDiffering(schema, node.engine, comparison, signal),
         }));
         const differing = counts.filter(({ rows }) => rows > 0);
-        if (differing.length > 0 && repair) await reconcile(engine, comparison);
+        if (differing.length > 0 && repaired) await reconcile(engine, comparison);
         const source = (comparison.source ?? target.shape.raw).name;
-        const found = { table: target.name, source, ...formatHour(hour), repaired: repair };
+        const found = { table: target.name, source, ...formatHour(hour), repaired };
         verdict.compared++;
         verdict.differences.push(...differing.map((count) => ({ ...found, ...count })));
       });
-    }
-    for (const raw of new Set(aggregates.map(({ shape }) => shape.raw))) {
-      const unequal = await unequalReplicas(storage, raw, hour);
-      verdict.differences.push(...unequal.map((each) => ({ ...each, ...formatHour(hour), repaired: false })));
     }
   }
   return verdict;
@@ -115,35 +98,7 @@ async function countDiffering(
   );
 }
 
-const formatHour = ({ from, to }: Window): { from: string; to: string } => ({
+export const formatHour = ({ from, to }: Window): { from: string; to: string } => ({
   from: formatInstant(from),
   to: formatInstant(to),
 });
-
-/** Under fanout, ClickHouse does not compare replicas. This finds those that lack rows, as after a lost disk. */
-async function unequalReplicas({ engine, lease, prepared }: Storage, raw: TimedTable, hour: Window) {
-  if (
-    engine.cluster?.replication !== 'fanout' ||
-    (prepared?.coverage.completeFrom(raw, now()) ?? 0n) > hour.from
-  )
-    return [];
-  const query = sql`SELECT toFloat64(count()) AS rows FROM ${trusted(raw.name)} WHERE ${within(sql`time`, hour)}`;
-  const counts = await lease(() =>
-    onEach(nodesOf(engine), async (node) => ({
-      node,
-      rows: (await node.engine.query<{ rows: number }>(query))[0]?.rows ?? 0,
-    })),
-  );
-  return counts.flatMap(({ node, rows }) => {
-    const [fullest] = counts
-      .filter((other) => other.node.shard === node.shard)
-      .sort((a, b) => b.rows - a.rows);
-    if (!fullest || fullest.rows === rows) return [];
-    return {
-      table: raw.name,
-      source: `${raw.name} on ${fullest.node.name}`,
-      node: node.name,
-      rows: fullest.rows - rows,
-    };
-  });
-}

@@ -25,9 +25,11 @@ async function trustedFrom(
   if (step.action === 'create table') {
     const lacking = step.nodes.map(({ name }) => name);
     const holding = nodesOf(engine).filter(({ name }) => !lacking.includes(name));
-    // One shard's rows are enough to make every answer too small.
+    // One shard's rows are enough to make every answer too small, and only Keeper fills a replica from another.
     const isGone =
-      step.byHand && nodesOf(engine).some(({ shard }) => !holding.some((node) => node.shard === shard));
+      step.byHand &&
+      (engine.cluster?.replication !== 'keeper' ||
+        nodesOf(engine).some(({ shard }) => !holding.some((node) => node.shard === shard)));
     return isGone && !isAggregate(table) ? now() : undefined;
   }
   if (step.action !== 'set lifetime') return undefined;

@@ -3,10 +3,10 @@ import type { App } from '../api/app.ts';
 import { flag, parameters, parseWindow } from '../api/parameters.ts';
 import { SIGNAL_NAMES } from '../api/signals.ts';
 import { derivedHours, verifyDerived } from '../derived/verify.ts';
-import { hoursWithRows, type Verdict, verdictSchema, verify } from '../rollup/verify.ts';
+import { formatHour, type Verdict, verdictSchema, verify } from '../rollup/verify.ts';
+import { hoursOf, hoursWithRows } from '../rollup/verify-hours.ts';
 import { isAggregate } from '../schema/ddl.ts';
 import type { Storage } from '../schema/storage.ts';
-import { formatInstant } from '../time/text.ts';
 import { now } from '../time/time.ts';
 import { clientGone } from './client-gone.ts';
 import { DERIVATIONS, TABLES } from './features.ts';
@@ -30,10 +30,7 @@ export function verifyRoutes(app: App, storage: Storage, told: (verdict: Verdict
         ...(await hoursWithRows(storage, aggregates)),
         ...(await derivedHours(storage, DERIVATIONS)),
       ];
-      const hours = [...new Map(found.map((hour) => [hour.from, hour])).values()].sort((a, b) =>
-        Number(a.from - b.from),
-      );
-      return { hours: hours.map(({ from, to }) => ({ from: formatInstant(from), to: formatInstant(to) })) };
+      return { hours: hoursOf(found).map(formatHour) };
     },
   );
 
