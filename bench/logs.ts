@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { logsOfSpans } from '../src/demo/logs.ts';
-import { createShop } from '../src/demo/shop.ts';
 import type { LogsAnswer } from '../src/logs/answers.ts';
-import { objectToProtobuf } from '../src/otlp/from-json.ts';
 import { logRequestMessage } from '../src/otlp/log-messages.ts';
 import type { LogRecord, ResourceLogs } from '../src/otlp/log-model.ts';
-import { type ReadRow, unalignedWindows } from './rows/row.ts';
-import type { Generated, Subject } from './subject.ts';
+import { encode } from './encode.ts';
+import { type Question, type ReadRow, unalignedWindows } from './rows/row.ts';
+import { shopTraffic } from './shop-traffic.ts';
+import type { Generated, Subject, Traffic } from './subject.ts';
 
-const hourMs = 3_600_000;
-const trafficMs = 3 * hourMs;
 const recordsPerVisit = 15;
 const pageSize = 100;
 
@@ -20,7 +18,7 @@ function toRequest(resourceLogs: ResourceLogs[]): Generated {
   const records = resourceLogs.flatMap(recordsOf);
   const times = records.map((record) => Number(record.timeUnixNano ?? record.observedTimeUnixNano) / 1e6);
   return {
-    body: objectToProtobuf({ resourceLogs }, logRequestMessage),
+    body: encode({ resourceLogs }, logRequestMessage),
     records: records.length,
     fromMs: Math.floor(Math.min(...times)),
     toMs: Math.ceil(Math.max(...times)),
@@ -29,15 +27,12 @@ function toRequest(resourceLogs: ResourceLogs[]): Generated {
 }
 
 /** The logs of the demo's shop. A request ends with the pod whose records fill it. */
-function* generate(records: number, requestSize: number): Iterable<Generated> {
-  // The daily cycle stretches or shortens the traffic, so it starts early enough to end before now.
-  const fromMs = Date.now() - trafficMs - 2 * hourMs;
-  const tracesPerSecond = records / recordsPerVisit / (trafficMs / 1000);
-  const shop = createShop({ anchorMs: fromMs + trafficMs, tracesPerSecond, copies: 4 });
+function* generate(records: number, requestSize: number, traffic: Traffic = {}): Iterable<Generated> {
+  const { requests } = shopTraffic(records / recordsPerVisit, requestSize, traffic);
   let waiting: ResourceLogs[] = [];
   let size = 0;
   let made = 0;
-  for (const spans of shop.requests({ fromMs, toMs: Date.now(), spansPerRequest: requestSize })) {
+  for (const spans of requests) {
     for (const ofPod of logsOfSpans(spans).resourceLogs) {
       waiting.push(ofPod);
       size += recordsOf(ofPod).length;
@@ -68,6 +63,17 @@ const selectLogs = `
   WHERE Timestamp >= parseDateTime64BestEffort({from:String}, 9) AND Timestamp < parseDateTime64BestEffort({to:String}, 9)
     AND hasAllTokens(lower(Body), {word:String})`;
 
+/** Digits have no case, and VictoriaLogs finds an exact word much faster than one in any case. */
+function askVictoria({ from = '', to = '', word = '' }: Question, pipe: string, more = {}): string {
+  const query = `${/^\d+$/.test(word) ? word : `i(${word})`} ${pipe} | fields _time, service.name, _msg`;
+  return `/select/logsql/query?${new URLSearchParams({ query, start: from, end: to, ...more })}`;
+}
+
+function nanosOf(time: string): string {
+  const [whole, fraction = ''] = time.slice(0, -1).split('.');
+  return `${Date.parse(`${whole}Z`) / 1000}${fraction.padEnd(9, '0')}`;
+}
+
 function wordSearch(name: string, wordOf: (index: number) => string): ReadRow<string[]> {
   return {
     name,
@@ -93,6 +99,18 @@ function wordSearch(name: string, wordOf: (index: number) => string): ReadRow<st
         ]),
       ),
     agree: isDeepStrictEqual,
+    victoria: {
+      paths: {
+        limit: (question) => askVictoria(question, '', { limit: pageSize }),
+        sort: (question) => askVictoria(question, `| sort by (_time desc) limit ${pageSize}`),
+      },
+      agrees(ours, rows) {
+        const lines = (rows as Record<'_time' | 'service.name' | '_msg', string>[])
+          .map((row): Line => [nanosOf(row._time), row['service.name'], row._msg])
+          .sort(([a], [b]) => b.localeCompare(a));
+        return isDeepStrictEqual(ours, settled(lines));
+      },
+    },
   };
 }
 

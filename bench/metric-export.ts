@@ -33,6 +33,8 @@ const tallies = new WeakMap<HistogramSeries, Tally>();
 /** Writes one pod's export as a `ResourceMetrics`, with packed lists as SDKs send them. */
 export class Export {
   points = 0;
+  /** A histogram's point is a sample for its count, one for its sum, and one for each bucket. */
+  samples = 0;
 
   constructor(
     private readonly out: WireWriter,
@@ -54,6 +56,7 @@ export class Export {
     this.message(DATA_FIELDS[type], () => {
       for (const series of instrument.series) {
         this.points++;
+        this.samples++;
         this.message(1, () => {
           this.labels(ATTRIBUTE_FIELDS[type], series.labels);
           this.time(2, this.moment.start);
@@ -91,6 +94,7 @@ export class Export {
     }
     this.integer(4, tally.count);
     this.double(5, tally.sum);
+    this.samples += 1 + (exponential ? tally.buckets.size : BOUNDS.length + 1);
     if (exponential) this.exponentialBuckets(tally.buckets);
     else {
       this.message(6, () => {

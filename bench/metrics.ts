@@ -2,8 +2,8 @@ import type { QueryAnswer } from '../src/metrics/answers.ts';
 import { WireWriter } from '../src/otlp/wire-writer.ts';
 import { Export } from './metric-export.ts';
 import { createPod, GENERATIONS, PODS_A_SERVICE, type Pod, REQUESTS, SERVICES } from './metric-fleet.ts';
-import { type ReadRow, unalignedWindows } from './rows/row.ts';
-import type { Generated, Subject } from './subject.ts';
+import { type Question, type ReadRow, unalignedWindows } from './rows/row.ts';
+import type { Generated, Subject, Traffic } from './subject.ts';
 
 const dayMs = 86_400_000;
 const pods = SERVICES * PODS_A_SERVICE;
@@ -17,12 +17,13 @@ const nanoseconds = (ms: number, micros = 0): bigint =>
  * A day of 100 pods, each exporting in its turn. Ten million points make that about once a minute, as SDKs do.
  * With the day's deploys, the request counter has 10,000 series. A request ends with the pod whose points fill it.
  */
-function* generate(records: number, requestSize: number): Iterable<Generated> {
+function* generate(records: number, requestSize: number, traffic: Traffic = {}): Iterable<Generated> {
+  const { hours = 24, nowMs = Date.now() } = traffic;
   const rounds = Math.ceil(records / (pods * seriesAPod));
-  const intervalMs = Math.floor(dayMs / rounds);
-  const firstMs = Date.now() - dayMs - 600_000;
+  const intervalMs = Math.floor((hours * 3_600_000) / rounds);
+  const firstMs = nowMs - rounds * intervalMs - 600_000;
   const running = new Map<number, { pod: Pod; generation: number; start: bigint }>();
-  const begin = () => ({ out: new WireWriter(requestSize * 200), records: 0, fromMs: Infinity });
+  const begin = () => ({ out: new WireWriter(requestSize * 200), records: 0, samples: 0, fromMs: Infinity });
   let request = begin();
   for (let turn = 0; turn < rounds * pods; turn++) {
     const slot = turn % pods;
@@ -44,10 +45,13 @@ function* generate(records: number, requestSize: number): Iterable<Generated> {
     // A timer fires a few milliseconds late, and Java's clock has microseconds.
     const time = nanoseconds(ms, state.pod.random.integer(0, 4000));
     const load = 1 + 0.6 * Math.sin((2 * Math.PI * elapsedMs) / dayMs);
-    request.records += new Export(request.out, state.pod, { start: state.start, time, load }).points;
+    const { points, samples } = new Export(request.out, state.pod, { start: state.start, time, load });
+    request.records += points;
+    request.samples += samples;
     request.fromMs = Math.min(request.fromMs, ms);
     if (request.records < requestSize && turn < rounds * pods - 1) continue;
-    yield { body: request.out.finish(), records: request.records, fromMs: request.fromMs, toMs: ms + 5 };
+    const { out, ...counts } = request;
+    yield { body: out.finish(), ...counts, toMs: ms + 5 };
     request = begin();
   }
 }
@@ -68,6 +72,26 @@ const predecessor = 'lagInFrame(Value) OVER run AS before, lagInFrame(true) OVER
 
 /** The exporter keeps whole seconds only. */
 const toSecond = (time = ''): string => time.replace(/\.\d+Z$/, 'Z');
+
+/** The whole steps of the window. VictoriaMetrics counts up to and including a time, so it is asked for each step's last millisecond. */
+function askVictoria({ from = '', to = '' }: Question): string {
+  const [first, last] = [Math.ceil, Math.floor].map(
+    (round, index) => round(Date.parse(index === 0 ? from : to) / 1000 / stepSeconds) * stepSeconds,
+  ) as [number, number];
+  return `/api/v1/query_range?${new URLSearchParams({
+    query: `sum by ("service.name") (increase_pure({__name__="${REQUESTS}"}[${stepSeconds}s])) / ${stepSeconds}`,
+    start: String(first + stepSeconds - 0.001),
+    end: String(last - 0.001),
+    step: String(stepSeconds),
+    nocache: '1',
+  })}`;
+}
+
+interface Matrix {
+  data: { result: { metric: Record<string, string>; values: [seconds: number, value: string][] }[] };
+}
+
+const isNear = (rate: number, other: unknown): boolean => Math.abs(rate - Number(other)) <= 1e-9 * (1 + rate);
 
 const dayOfRates: ReadRow<Rates> = {
   name: "A day's rate over 10,000 series, by service",
@@ -110,7 +134,21 @@ const dayOfRates: ReadRow<Rates> = {
   agree: (ours, theirs) =>
     ours.size > 0 &&
     ours.size === theirs.size &&
-    [...ours].every(([key, rate]) => Math.abs(rate - Number(theirs.get(key))) <= 1e-9 * (1 + rate)),
+    [...ours].every(([key, rate]) => isNear(rate, theirs.get(key))),
+  victoria: {
+    paths: { increase_pure: askVictoria },
+    agrees(ours, [answer]) {
+      const { result } = (answer as Matrix).data;
+      return (
+        result.length === SERVICES &&
+        result.every(({ metric, values }) =>
+          values.every(([end, rate]) =>
+            isNear(Number(rate), ours.get(`${metric['service.name']} ${Math.round(end) - stepSeconds}`)),
+          ),
+        )
+      );
+    },
+  },
 };
 
 export const metricsSubject: Subject = {

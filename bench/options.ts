@@ -1,49 +1,80 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
-import { type OtlpSignalName, signals } from '../src/otlp/signals.ts';
-import type { SideName } from './side.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { SIDE_NAMES, type SideName } from './side.ts';
+import { prepareWorkload, type Recipe } from './workload.ts';
 
-export interface Options {
-  signal: OtlpSignalName;
+export interface WorkloadOptions {
   records: number;
-  requestSizes: number[];
-  concurrency: number;
-  peerBatch: number;
-  only?: SideName;
+  stale?: boolean;
+  prepare?: boolean;
+}
+
+export interface StoreOptions {
   keep?: string;
   reuse?: boolean;
   reads: boolean;
-  transports?: boolean;
-  json?: boolean;
+  match: RegExp;
 }
 
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+export function count(text: string): number {
+  if (!/^[1-9]\d*[kM]?$/.test(text))
+    throw new InvalidArgumentError('Give a whole number above 0, such as 500, 20k or 5M.');
+  return Number(text.replace('k', 'e3').replace('M', 'e6'));
+}
+
+export const counts = (text: string): number[] => text.split(',').map(count);
+
+export function positive(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('Give a number above 0.');
   return Number(text);
 }
 
-export function parseOptions(): Options {
-  const command = new Command('npm run bench --')
-    .description(
-      'Compares Truespan with the OpenTelemetry Collector writing to ClickHouse. Needs Linux and Go.',
-    )
-    .addOption(new Option('--signal <name>', 'what to send').choices(Object.keys(signals)).default('traces'))
-    .option('--records <count>', 'records to send', count, 5_000_000)
-    .option(
-      '--request-sizes <counts>',
-      'records in a request; the reads run on what the first size stored',
-      (text) => text.split(',').map(count),
-      [8192, 100],
-    )
-    .option('--concurrency <count>', "requests in flight; a Collector's exporter has 10", count, 10)
-    .option('--peer-batch <count>', "the peer's smallest insert, in records, up to 200000", count, 5000)
-    .addOption(new Option('--only <side>', 'run one side').choices(['truespan', 'peer']))
+/** An option that takes some of the choices, with commas between them. */
+export function someOf(
+  flags: string,
+  description: string,
+  choices: readonly string[],
+  fallback = choices,
+): Option {
+  return new Option(flags, `${description}: ${choices.join(', ')}`)
+    .default(fallback, fallback.join())
+    .argParser((text) => {
+      const given = text.split(',');
+      if (given.every((each) => choices.includes(each))) return given;
+      throw new InvalidArgumentError(`Give some of ${choices.join()}.`);
+    });
+}
+
+export const onlyOption = (sides: readonly SideName[] = SIDE_NAMES): Option =>
+  someOf('--only <sides>', 'run only these', sides);
+
+export function withWorkloadOptions(command: Command, records: number, meaning: string): Command {
+  return command
+    .option('--records <count>', meaning, count, records)
+    .option('--prepare', 'only generate the workloads that the cache lacks')
+    .option('--stale', 'use cached workloads even if they are old, or their generator has changed');
+}
+
+export function withStoreOptions(command: Command): Command {
+  return command
     .option('--keep <directory>', 'keep the loaded stores here, replacing those of an earlier run')
-    .option('--reuse', 'run only the reads, on the stores in the --keep directory')
-    .option('--no-reads', 'measure only ingest')
-    .option('--transports', "also measure Truespan's ingest over each transport")
-    .option('--json', 'print the figures as JSON')
-    .parse();
-  const options = command.opts<Options>();
-  if (options.reuse && !options.keep) command.error('error: --reuse needs --keep to name the stores');
-  return options;
+    .option('--reuse', 'load nothing, and read the stores in the --keep directory')
+    .option('--no-reads', 'only load')
+    .addOption(
+      new Option('--match <pattern>', 'only the reads whose names match this regular expression')
+        .argParser((text) => new RegExp(text, 'i'))
+        .default(/./, 'all'),
+    )
+    .hook('preAction', () => {
+      const { reuse, keep } = command.opts<StoreOptions>();
+      if (reuse && !keep) command.error('error: --reuse needs --keep to name the stores');
+    });
+}
+
+/** Generates all that a suite will need before anything is timed. Returns whether the suite should then run. */
+export async function prepare(
+  recipes: Recipe[],
+  options: WorkloadOptions & { reuse?: boolean },
+): Promise<boolean> {
+  for (const recipe of options.reuse ? [] : recipes) await prepareWorkload(recipe, options.stale);
+  return !options.prepare;
 }

@@ -28,16 +28,17 @@ export function queryPeer(
 }
 
 /** The Collector, and a ClickHouse server of the same engine that Truespan embeds. */
-export async function startPeer(directory: string, batchRecords: number): Promise<Side> {
+export async function startPeer(directory: string, batchRecords = 5000): Promise<Side> {
   const command = buildCollector();
   const node = await startClickHouseNode({ directory });
-  const ports = await freePorts('otlp');
+  const ports = await freePorts('otlp', 'grpc');
   const otlpUrl = `http://127.0.0.1:${ports.otlp}`;
   const collector = await startProgram({
     command,
     args: ['--config', inProject('bench/peer/collector.yaml')],
     env: {
       OTLP_PORT: String(ports.otlp),
+      GRPC_PORT: String(ports.grpc),
       CLICKHOUSE_PORT: String(node.tcpPort),
       BATCH_RECORDS: String(batchRecords),
     },
@@ -47,6 +48,7 @@ export async function startPeer(directory: string, batchRecords: number): Promis
   return {
     pids: [collector.pid, node.pid],
     otlpUrl,
+    grpcUrl: `http://127.0.0.1:${ports.grpc}`,
     readUrl: node.url,
     // The Collector has no such call: its last batch goes out at the flush timeout.
     flush: async () => {},
@@ -64,7 +66,10 @@ function buildCollector(): string {
   const binary = inProject(`.cache/collector-${hash.digest('hex').slice(0, 12)}`);
   if (!existsSync(binary)) {
     console.error('Building the Collector with Go (--only truespan runs without it)');
-    execFileSync('go', ['build', '-o', binary, '.'], { cwd: inProject('bench/peer'), stdio: 'inherit' });
+    execFileSync('go', ['build', '-o', binary, '.'], {
+      cwd: inProject('bench/peer'),
+      stdio: ['ignore', 2, 2],
+    });
   }
   return binary;
 }

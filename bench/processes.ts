@@ -34,7 +34,7 @@ export async function startProgram(program: Program): Promise<{ pid: number; sto
       kill();
       throw new Error(`${command} ${args.join(' ')} did not start.`);
     }
-    await sleep(100);
+    await sleep(20);
   }
   return {
     pid: child.pid as number,
@@ -59,7 +59,7 @@ export function cpuSeconds(pids: number[]): number {
   return ticks.reduce((sum, value) => sum + Number(value), 0) / ticksPerSecond;
 }
 
-function residentBytes(pid: number): number {
+export function residentBytes(pid: number): number {
   try {
     return Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
   } catch {

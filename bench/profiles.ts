@@ -3,10 +3,10 @@ import { mkdir, rm } from 'node:fs/promises';
 import { encodeProfile } from '../src/demo/profiles-encode.ts';
 import { createRandom } from '../src/demo/random.ts';
 import { readText } from './http.ts';
+import { describeHardware } from './output.ts';
 import { inProject } from './paths.ts';
-import { timeEach } from './reads.ts';
-import { describeHardware } from './report.ts';
 import { settle } from './side.ts';
+import { timeEach } from './timing.ts';
 import { startTruespan } from './truespan.ts';
 
 const SAMPLES = 2000;

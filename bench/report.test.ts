@@ -1,32 +1,46 @@
 import { expect, it } from 'vitest';
-import { toMarkdown } from './report.ts';
+import { ingestTable, readsTable } from './report.ts';
 
-it('judges each ratio against its target, and reads against the fastest way to ask the peer', () => {
-  const truespan = {
-    cpuMicrosPerRecord: 10,
-    recordsPerSecond: 300,
-    bytesPerRecord: 70,
-    peakMemoryBytes: 2 ** 29,
-  };
-  const peer = {
-    cpuMicrosPerRecord: 40,
-    recordsPerSecond: 200,
-    bytesPerRecord: 100,
-    peakMemoryBytes: 2 ** 30,
-  };
-  const markdown = toMarkdown({
-    signal: 'traces',
-    hardware: 'a laptop',
-    records: 1000,
-    ingest: [{ requestSize: 100, truespan, peer }],
-    reads: [{ name: 'Trace', target: 2, truespanMs: 4, peerMs: { scan: 40, index: 6 } }],
-    transports: [],
-  });
-  expect(markdown.split('\n').slice(4)).toEqual([
-    '| CPU per span, 100 a request | 10 µs | 40 µs | 0.25 | at most 0.5 | yes |',
-    '| Sustained spans a second, 100 a request | 300 | 200 | 1.5 | at least 2 | **no** |',
-    '| Bytes on disk per span, 100 a request | 70 | 100 | 0.7 | at most 0.65 | **no** |',
-    '| Peak memory, 100 a request | 512 MiB | 1,024 MiB | 0.5 | at most 1 | yes |',
-    '| Trace | 4 ms | 6 ms (index) | 1.5x faster | at least 2x faster | **no** |',
+const truespan = {
+  cpuMicrosPerRecord: 16,
+  recordsPerSecond: 300,
+  bytesPerRecord: 50,
+  peakMemoryBytes: 2 ** 29,
+};
+const other = {
+  cpuMicrosPerRecord: 40,
+  recordsPerSecond: 200,
+  bytesPerRecord: 100,
+  peakMemoryBytes: 2 ** 30,
+};
+const bodyOf = (markdown: string) => markdown.split('\n').slice(2);
+
+it("judges each ratio to the peer against its signal's target", () => {
+  const rows = ['traces', 'logs'].map((signal) => ({ label: signal, signal, truespan, peer: other }));
+  expect(bodyOf(ingestTable(rows, 'peer'))).toEqual([
+    '| traces | **16 / 40 = 0.40** | **300 / 200 = 1.50** | 50 / 100 = 0.50 | 512 / 1,024 = 0.50 |',
+    '| logs | 16 / 40 = 0.40 | **300 / 200 = 1.50** | 50 / 100 = 0.50 | 512 / 1,024 = 0.50 |',
+    '| Target for spans | at most 0.35 | at least 2 | at most 0.55 | at most 1 |',
+    '| Target for logs | at most 0.5 | at least 2 | at most 0.8 | at most 1 |',
+  ]);
+});
+
+it('gives the figures of a side that ran alone, and sets no target against Victoria', () => {
+  const rows = [
+    { label: 'both', signal: 'logs', truespan, victoria: other },
+    { label: 'alone', signal: 'logs', truespan },
+  ];
+  expect(bodyOf(ingestTable(rows, 'victoria'))).toEqual([
+    '| both | 16 / 40 = 0.40 | 300 / 200 = 1.50 | 50 / 100 = 0.50 | 512 / 1,024 = 0.50 |',
+    '| alone | 16 | 300 | 50 | 512 |',
+  ]);
+});
+
+it('judges a read against the fastest way to ask, and says when the answers differ', () => {
+  const ms = { truespan: { API: 4 }, peer: { scan: 40, index: 6 }, victoria: { only: 2 } };
+  const rows = [{ name: 'Trace', target: 2, ms, differing: ['victoria'] }];
+  expect(bodyOf(readsTable(rows, 'peer', 'Peer'))).toEqual(['| Trace | 4 ms | 6 ms | **1.50** | 2 |']);
+  expect(bodyOf(readsTable(rows, 'victoria', 'Victoria'))).toEqual([
+    '| Trace (**the answers differ**) | 4 ms | 2 ms | 0.50 |',
   ]);
 });

@@ -1,118 +1,102 @@
-import { cpus, release, totalmem } from 'node:os';
-import { RECORD_NOUNS } from '../src/api/signals.ts';
 import type { OtlpSignalName } from '../src/otlp/signals.ts';
 import type { IngestFigures } from './ingest.ts';
+import { amount, judged, ratio, table } from './output.ts';
 import type { ReadFigures } from './reads.ts';
-import type { Transport } from './send.ts';
 import type { SideName } from './side.ts';
 
-export interface Results {
+export interface IngestRow extends Partial<Record<SideName, IngestFigures>> {
+  label: string;
   signal: OtlpSignalName;
-  hardware: string;
-  records: number;
-  concurrency: number;
-  peerBatch: number;
-  ingest: ({ requestSize: number } & Partial<Record<SideName, IngestFigures>>)[];
-  reads: ReadFigures[];
-  transports: ({ transport: Transport; requestSize: number } & IngestFigures)[];
 }
 
 interface Measure {
   name: string;
-  unit: string;
   of: (figures: IngestFigures) => number;
-  /** A bound on Truespan's figure divided by the peer's. */
-  target: Target;
+  /** The bound on Truespan's figure divided by the peer's. */
+  bound: 'at most' | 'at least';
+  targets: Record<OtlpSignalName, number>;
 }
 
-type Target = { atMost: number } | { atLeast: number };
+export const MEASURES = {
+  cpu: {
+    name: 'CPU a record, µs',
+    of: (figures) => figures.cpuMicrosPerRecord,
+    bound: 'at most',
+    targets: { traces: 0.35, logs: 0.5, metrics: 0.5 },
+  },
+  rate: {
+    name: 'Records a second',
+    of: (figures) => figures.recordsPerSecond,
+    bound: 'at least',
+    targets: { traces: 2, logs: 2, metrics: 2 },
+  },
+  disk: {
+    name: 'Bytes on disk a record',
+    of: (figures) => figures.bytesPerRecord,
+    bound: 'at most',
+    targets: { traces: 0.55, logs: 0.8, metrics: 0.5 },
+  },
+  memory: {
+    name: 'Peak memory, MiB',
+    of: (figures) => figures.peakMemoryBytes / 2 ** 20,
+    bound: 'at most',
+    targets: { traces: 1, logs: 1, metrics: 1 },
+  },
+} satisfies Record<string, Measure>;
 
-const DISK_TARGETS: Record<OtlpSignalName, number> = { traces: 0.65, logs: 0.8, metrics: 0.5 };
+export const PLURALS: Record<OtlpSignalName, string> = {
+  traces: 'spans',
+  logs: 'logs',
+  metrics: 'metric points',
+};
 
-function measuresOf(signal: OtlpSignalName): Measure[] {
-  const noun = RECORD_NOUNS[signal];
-  return [
-    {
-      name: `CPU per ${noun}`,
-      unit: ' µs',
-      of: (figures) => figures.cpuMicrosPerRecord,
-      target: { atMost: 0.5 },
-    },
-    {
-      name: `Sustained ${noun}s a second`,
-      unit: '',
-      of: (figures) => figures.recordsPerSecond,
-      target: { atLeast: 2 },
-    },
-    {
-      name: `Bytes on disk per ${noun}`,
-      unit: '',
-      of: (figures) => figures.bytesPerRecord,
-      target: { atMost: DISK_TARGETS[signal] },
-    },
-    {
-      name: 'Peak memory',
-      unit: ' MiB',
-      of: (figures) => figures.peakMemoryBytes / 2 ** 20,
-      target: { atMost: 1 },
-    },
-  ];
+type Rival = Exclude<SideName, 'truespan'>;
+
+function ingestCell(row: IngestRow, { of, bound, targets }: Measure, rival: Rival): string {
+  const [ours, theirs] = [row.truespan, row[rival]].map((figures) => figures && of(figures));
+  if (theirs === undefined) return amount(ours);
+  if (ours === undefined) return `– / ${amount(theirs)}`;
+  const [share, target] = [ours / theirs, targets[row.signal]];
+  const met = rival !== 'peer' || (bound === 'at most' ? share <= target : share >= target);
+  return judged(`${amount(ours)} / ${amount(theirs)} = ${ratio(share)}`, met);
 }
 
-export function describeHardware(): string {
-  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
-  return `${cpus().length} cores (${cpus()[0]?.model}), ${memory}, Linux ${release()}, Node ${process.version}`;
-}
-
-function amount(value: number | undefined, unit = ''): string {
-  return value === undefined
-    ? ''
-    : value.toLocaleString(
-        'en',
-        value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
-      ) + unit;
-}
-
-/** The cells for ratio, target and verdict. With only one side there is no ratio. */
-function judge(top: number | undefined, bottom: number | undefined, target: Target, unit = ''): string[] {
-  const wanted = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
-  if (top === undefined || bottom === undefined) return ['', wanted + unit, ''];
-  const ratio = top / bottom;
-  const met = 'atMost' in target ? ratio <= target.atMost : ratio >= target.atLeast;
-  return [amount(ratio, unit), wanted + unit, met ? 'yes' : '**no**'];
-}
-
-function table(header: string[], rows: string[][]): string {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
-
-function readCells({ name, target, truespanMs, peerMs }: ReadFigures): string[] {
-  const [way, bestMs] = Object.entries(peerMs).sort((a, b) => a[1] - b[1])[0] ?? [];
-  const verdict = judge(bestMs, truespanMs, { atLeast: target }, 'x faster');
-  return [name, amount(truespanMs, ' ms'), amount(bestMs, ` ms (${way})`), ...verdict];
-}
-
-export function toMarkdown(results: Results): string {
-  const measures = measuresOf(results.signal);
-  const ingestRows = results.ingest.flatMap(({ requestSize, truespan, peer }) =>
-    measures.map(({ name, unit, of, target }) => {
-      const [ours, theirs] = [truespan && of(truespan), peer && of(peer)];
-      const label = `${name}, ${requestSize.toLocaleString('en')} a request`;
-      return [label, amount(ours, unit), amount(theirs, unit), ...judge(ours, theirs, target)];
-    }),
-  );
-  const transportRows = results.transports.map((figures) => [
-    figures.transport,
-    ...measures.map(({ of, unit }) => amount(of(figures), unit)),
+/** Each cell gives Truespan's figure, the rival's, and the ratio. The targets are about the peer. */
+export function ingestTable(
+  rows: IngestRow[],
+  rival: Rival,
+  measures: Measure[] = Object.values(MEASURES),
+): string {
+  const targets = [...new Set(rival === 'peer' ? rows.map(({ signal }) => signal) : [])].map((signal) => [
+    `Target for ${PLURALS[signal]}`,
+    ...measures.map(({ bound, targets }) => `${bound} ${targets[signal]}`),
   ]);
-  return [
-    `${results.records.toLocaleString('en')} ${RECORD_NOUNS[results.signal]}s, on ${results.hardware}.`,
-    table(
-      ['Measure', 'Truespan', 'Peer', 'Ratio', 'Target', 'Met'],
-      [...ingestRows, ...results.reads.map(readCells)],
-    ),
-    ...(transportRows.length > 0
-      ? [table(['Transport', ...measures.map(({ name }) => name)], transportRows)]
-      : []),
-  ].join('\n\n');
+  return table(
+    ['Load', ...measures.map(({ name }) => name)],
+    [
+      ...rows.map((row) => [row.label, ...measures.map((measure) => ingestCell(row, measure, rival))]),
+      ...targets,
+    ],
+  );
+}
+
+/** Of the ways to ask a side, the fastest counts. */
+export function readsTable(rows: ReadFigures[], rival: Rival, title: string): string {
+  const hasTargets = rival === 'peer';
+  const cellsOf = ({ name, target, ms, differing }: ReadFigures): string[] => {
+    const [ours, theirs] = [ms.truespan, ms[rival]].map((ways) => ways && Math.min(...Object.values(ways)));
+    const times = ours && theirs ? judged(ratio(theirs / ours), !hasTargets || theirs / ours >= target) : '–';
+    const label = differing.includes(rival) ? `${name} (**the answers differ**)` : name;
+    return [
+      label,
+      amount(ours, ' ms'),
+      amount(theirs, ' ms'),
+      times,
+      ...(hasTargets ? [String(target)] : []),
+    ];
+  };
+  return table(
+    ['Question', 'Truespan', title, 'Times faster', ...(hasTargets ? ['Target'] : [])],
+    rows.map(cellsOf),
+  );
 }

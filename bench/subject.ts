@@ -6,6 +6,8 @@ export interface Generated {
   /** Uncompressed protobuf. */
   body: Buffer;
   records: number;
+  /** Of metrics: how many samples its points are to a store that keeps each bucket as a series. */
+  samples?: number;
   /** The earliest and the latest time of its records. */
   fromMs: number;
   toMs: number;
@@ -13,12 +15,21 @@ export interface Generated {
   traceIds?: string[];
 }
 
+export interface Traffic {
+  /** About how long it lasts. Unless given, three hours for spans and logs, and a day for metrics. */
+  hours?: number;
+  /** About how many send spans and logs. Unless given, 60. */
+  services?: number;
+  /** It ends before this time, which is the present unless given. */
+  nowMs?: number;
+}
+
 /** What the benchmark knows of a signal. */
 export interface Subject {
   signal: OtlpSignalName;
   /** Truespan's table that has one row for each record. */
   table: string;
-  /** Requests in order of time, which ends before now, until they hold at least `records`. */
-  generate(records: number, requestSize: number): Iterable<Generated>;
+  /** Requests of at least `requestSize` records, in order of time, until they hold at least `records`. */
+  generate(records: number, requestSize: number, traffic?: Traffic): Iterable<Generated>;
   rows: ReadRow[];
 }

@@ -5,6 +5,10 @@ receivers:
     protocols:
       http:
         endpoint: 127.0.0.1:${env:OTLP_PORT}
+        max_request_body_size: 67108864 # As JSON, 8,192 spans come near the default of 20 MiB.
+      grpc:
+        endpoint: 127.0.0.1:${env:GRPC_PORT}
+        max_recv_msg_size_mib: 64 # As protobuf, they can pass the default of 4.
 
 exporters:
   clickhouse:

@@ -15,6 +15,11 @@ export interface ReadRow<Answer = unknown> {
   peerQueries: Record<string, string>;
   fromPeer(rows: unknown[]): Answer;
   agree(truespan: Answer, peer: Answer): boolean;
+  /** Ways to ask VictoriaMetrics or VictoriaLogs, and the comparison with the JSON lines that it answers. */
+  victoria?: {
+    paths: Record<string, (question: Question) => string>;
+    agrees(truespan: Answer, lines: unknown[]): boolean;
+  };
 }
 
 /** Nearly the whole dataset, with ends that fall on no bucket's edge. */
