@@ -7,7 +7,7 @@ import { assertLocksHeld } from './locks.ts';
 import { writersOf } from './nodes.ts';
 
 /** These make SQL that is right on one server right on the wrappers too. */
-const WRAPPER_SETTINGS: Settings = {
+export const WRAPPER_SETTINGS: Settings = {
   // A subquery of a wrapper reads all shards once, as if it were written with GLOBAL.
   distributed_product_mode: 'global',
   skip_unavailable_shards: 0,

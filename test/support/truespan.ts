@@ -50,12 +50,14 @@ export function apiAt(url: string, headers: Record<string, string> = {}) {
 }
 
 /** Starts the built product in a process of its own, on free ports. Its store is temporary unless one is given. */
-export async function startTruespan(options: { command?: string[]; dataDir?: string; args?: string[] } = {}) {
-  const { command = ['serve'], args = [] } = options;
+export async function startTruespan(
+  options: { launcher?: string; command?: string[]; dataDir?: string; args?: string[] } = {},
+) {
+  const { launcher = LAUNCHER, command = ['serve'], args = [] } = options;
   const dataDir = options.dataDir ?? (await temporaryDirectory());
   const store = command[0] === 'serve' ? ['--data-dir', dataDir] : [];
   const child = spawn(process.execPath, [
-    LAUNCHER,
+    launcher,
     ...command,
     ...store,
     '--port',
