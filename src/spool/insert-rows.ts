@@ -1,7 +1,7 @@
 import type { Node } from '../clickhouse/engine.ts';
 import { and, parameter, type Sql, sql, trusted, within } from '../clickhouse/sql.ts';
 import { claimRequests } from '../cluster/claims.ts';
-import { onEach } from '../cluster/nodes.ts';
+import { inReadOrder, onEach } from '../cluster/nodes.ts';
 import { structureOf } from '../schema/columns.ts';
 import { partitionOf } from '../schema/ddl.ts';
 import { LOAD_PREFIX, type Storage } from '../schema/storage.ts';
@@ -41,7 +41,7 @@ export async function insertRows(
       sideLoads.set(side.name, (sideLoads.get(side.name) ?? 0) + 1);
     }
   });
-  await onEach(nodes, (node) =>
+  await inReadOrder(nodes, (node) =>
     load(node, raw, (source) =>
       insertRaw(raw, without(repeats, source), batch.id, span, belongsOn(engine, node, raw)),
     ),

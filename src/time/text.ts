@@ -9,6 +9,7 @@ import {
   seconds,
   subtract,
   toMillis,
+  type Window,
 } from './time.ts';
 
 const SECONDS_IN = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
@@ -66,3 +67,8 @@ export function formatInstant(instant: Instant): string {
   const nanos = instant % 1_000_000n;
   return nanos === 0n ? text : `${text.slice(0, -1)}${String(nanos).padStart(6, '0')}Z`;
 }
+
+export const formatWindow = ({ from, to }: Window): { from: string; to: string } => ({
+  from: formatInstant(from),
+  to: formatInstant(to),
+});
