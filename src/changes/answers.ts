@@ -32,6 +32,7 @@ export type MarkersAnswer = z.infer<typeof markersAnswerSchema>;
 const figureSchema = z.object({
   value: z.number(),
   q: z.string().describe('With `from` and `to`, the search for the spans behind the value.'),
+  logs: z.literal(true).optional().describe('Set if the search is for log records instead.'),
   from: z.string(),
   to: z.string(),
 });

@@ -1,4 +1,6 @@
+import { joinMeta } from '../api/join-meta.ts';
 import type { Meta } from '../api/meta.ts';
+import { sumBy } from '../lists/lists.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { term } from '../search/write.ts';
 import { formatInstant } from '../time/text.ts';
@@ -10,6 +12,7 @@ import { type Comparison, LEAST_REQUESTS, mapPair, sharedEndpoints } from './com
 import { describeDeploy } from './deploys.ts';
 import { endpointDifferences } from './endpoint-differences.ts';
 import { toFindings } from './findings.ts';
+import { withLogged } from './logged.ts';
 import { findNewcomers } from './newcomers.ts';
 import { pathDifferences } from './path-differences.ts';
 import { rank } from './ranking.ts';
@@ -25,7 +28,6 @@ import {
   spansOf,
 } from './sides.ts';
 import { statementDifferences } from './statement-differences.ts';
-import { sum } from './statistics.ts';
 import { type Tallies, tally, tallyExceptions } from './tallies.ts';
 
 const MAX_FINDINGS = 30;
@@ -103,15 +105,17 @@ async function tallySides(
         tally(reading, spansOf(side, ofType('remote'), [PEER_TYPE, PEER])),
       ]);
       const groups = new Map([...stores.groups, ...remotes.groups]);
-      const meta = { ...remotes.meta, warnings: [...stores.meta.warnings, ...remotes.meta.warnings] };
+      const meta = joinMeta(remotes.meta, stores.meta);
       return { groups, incomplete: stores.incomplete || remotes.incomplete, meta };
     }),
     // What rollups cannot tell apart among requests, a version or an overflowed name, they cannot among exceptions.
-    onBoth(sides, (side) => tallyExceptions(reading, side, isRaw)),
+    onBoth(sides, (side) => tallyExceptions(reading, side, isRaw)).then((events) =>
+      withLogged(reading, sides, events, isRaw),
+    ),
   ]);
   const totals = mapPair(endpoints, ({ groups }) => ({
-    calls: sum([...groups.values()], ({ calls }) => calls),
-    spans: sum([...groups.values()], ({ spans }) => spans),
+    calls: sumBy(groups.values(), ({ calls }) => calls),
+    spans: sumBy(groups.values(), ({ spans }) => spans),
   }));
   const requestFilter = POPULATIONS[population].filter;
   const sample = { before: [], after: [] };
@@ -148,8 +152,8 @@ function describeSide(
     to: formatInstant(window.to),
     version,
     calls,
-    errors: sum(groups, ({ errors }) => errors.calls),
-    avgMs: calls > 0 ? sum(groups, (group) => group.meanMs * group.calls) / calls : null,
+    errors: sumBy(groups, ({ errors }) => errors.calls),
+    avgMs: calls > 0 ? sumBy(groups, (group) => group.meanMs * group.calls) / calls : null,
     sampledRequests: sample[side].length,
   };
 }
@@ -185,15 +189,12 @@ function describeSources(
     from: earliest(sides.before.window.from, sides.after.window.from),
     to: latest(sides.before.window.to, sides.after.window.to),
   };
-  const tables = [...metas.flatMap((meta) => meta.tables), traceIndex.name].map((name) => ({ name }));
   const sampled = `critical paths from a sample of ${sample.before.length} and ${sample.after.length} requests`;
-  const meta = reading.meta(window, tables, {
+  const main = reading.meta(window, [traceIndex], {
     family: endpoints.after.meta.family,
     tier: endpoints.after.meta.tier,
     population: `${POPULATIONS[population].name}; ${sampled}`,
-    estimated: metas.some(({ estimated }) => estimated),
-    partial: metas.some(({ partial }) => partial),
+    warnings: own,
   });
-  const lacking = metas.flatMap(({ warnings }) => warnings);
-  return { ...meta, warnings: [...new Set([...own, ...lacking, ...meta.warnings])] };
+  return joinMeta(main, ...metas);
 }

@@ -1,8 +1,9 @@
+import { sumBy } from '../lists/lists.ts';
 import type { Finding } from './answers.ts';
 import type { ExampleSpan, Request, Use } from './sample.ts';
 import type { Pair, Side } from './sides.ts';
-import { type Distribution, hasGrown, mean, sum } from './statistics.ts';
-import type { Count, Tallies, Tally } from './tallies.ts';
+import { type Distribution, hasGrown, mean } from './statistics.ts';
+import type { Count, Tallies, Tally, Throws } from './tallies.ts';
 
 /** With fewer requests than this on either side, nothing is said about them. */
 export const LEAST_REQUESTS = 20;
@@ -17,7 +18,7 @@ export interface Comparison {
   endpoints: Pair<Tallies>;
   statements: Pair<Tallies>;
   peers: Pair<Tallies>;
-  exceptions: Pair<Tallies<Count>>;
+  exceptions: Pair<Tallies<Throws>>;
   sample: Pair<Request[]>;
 }
 
@@ -30,6 +31,8 @@ export interface Difference
   values: Pair<number>;
   /** Finds its spans among those of a side. */
   filter: string;
+  /** The sides on which it finds log records instead. */
+  logged?: Pair<boolean>;
   /** Set when those spans belong to another service. */
   elsewhere?: string;
   /** Where callers meet it. */
@@ -39,6 +42,14 @@ export interface Difference
   addedFailures?: number;
   /** The share of requests that it concerns, even if they are none the worse. */
   reach?: number;
+}
+
+/** Where something occurs on the later side. */
+export interface Traces {
+  id: string;
+  traces: number;
+  failed_traces: number;
+  examples: [traceId: string, spanId: string][];
 }
 
 /** An endpoint with enough requests on both sides. */
@@ -85,7 +96,7 @@ export function explainedMs({ before, after, sample }: SharedEndpoint, wanted: U
   const growth = (of: (request: Request) => number): number =>
     mean(distribution(sample.after, of)) - mean(distribution(sample.before, of));
   const part =
-    growth((request) => sum(usesOf(request, wanted), ({ pathMs }) => pathMs)) /
+    growth((request) => sumBy(usesOf(request, wanted), ({ pathMs }) => pathMs)) /
     growth(({ durationMs }) => durationMs);
   return part > 0 ? Math.min(part, 1) * (after.meanMs - before.meanMs) : 0;
 }

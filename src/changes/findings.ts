@@ -6,6 +6,7 @@ import { allOf, term } from '../search/write.ts';
 import { formatInstant } from '../time/text.ts';
 import { readStatementTexts } from '../traces/statement-texts.ts';
 import type { Figure, Finding } from './answers.ts';
+import { logFilterOf } from './logged.ts';
 import type { Ranked } from './ranking.ts';
 import type { Pair, Side } from './sides.ts';
 
@@ -33,8 +34,8 @@ export async function toFindings(reading: Reading, sides: Pair<Side>, ranked: Ra
       service: each.elsewhere ?? sides.after.service,
       measure,
       unit,
-      before: toFigure(each, sides.before, each.values.before),
-      after: toFigure(each, sides.after, each.values.after),
+      before: toFigure(each, sides, 'before'),
+      after: toFigure(each, sides, 'after'),
       impact,
       addedMs: each.addedMs ?? 0,
       statementId,
@@ -45,15 +46,18 @@ export async function toFindings(reading: Reading, sides: Pair<Side>, ranked: Ra
 }
 
 function toFigure(
-  { filter, elsewhere }: Ranked,
-  { window, service, env, version }: Side,
-  value: number,
+  { filter, elsewhere, logged, values }: Ranked,
+  sides: Pair<Side>,
+  side: keyof Pair<Side>,
 ): Figure {
+  const { window, service, env, version } = sides[side];
+  const figure = { value: values[side], from: formatInstant(window.from), to: formatInstant(window.to) };
+  if (logged?.[side]) return { ...figure, q: allOf(logFilterOf(sides[side]), filter), logs: true };
   const q = allOf(
     term('service', elsewhere ?? service),
     env !== undefined && term('env', env),
     version !== undefined && elsewhere === undefined && term('version', version),
     filter,
   );
-  return { value, q, from: formatInstant(window.from), to: formatInstant(window.to) };
+  return { ...figure, q };
 }

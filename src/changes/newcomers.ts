@@ -1,5 +1,7 @@
 import { isIP } from 'node:net';
 import { and, literal, sql, within } from '../clickhouse/sql.ts';
+import { sumBy } from '../lists/lists.ts';
+import { logsTable } from '../logs/tables.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { allOf, term } from '../search/write.ts';
 import { rawConditions } from '../traces/span-source.ts';
@@ -11,12 +13,14 @@ import {
   explainedMs,
   mapPair,
   sharedEndpoints,
+  type Traces,
   type UseFilter,
 } from './comparison.ts';
+import { countLoggedTraces } from './logged.ts';
 import { sampledEndpoints } from './path-differences.ts';
 import { touchedBy } from './sample.ts';
-import { type Pair, spansOf } from './sides.ts';
-import { isMoreCommon, sum } from './statistics.ts';
+import { type Pair, type Side, spansOf } from './sides.ts';
+import { isMoreCommon } from './statistics.ts';
 import type { Count, Tallies } from './tallies.ts';
 
 /** Something new matters from this many traces, and this many occurrences a request. */
@@ -31,15 +35,13 @@ const NONE: Count = { calls: 0, spans: 0 };
 interface Candidate extends Pair<Count> {
   /** As `touchedBy` gives it. */
   id: string;
-  about: Pick<Difference, 'kind' | 'sentence' | 'measure' | 'filter' | 'statementId' | 'exceptionId'>;
+  about: Pick<
+    Difference,
+    'kind' | 'sentence' | 'measure' | 'filter' | 'logged' | 'statementId' | 'exceptionId'
+  >;
 }
 
-interface Traces {
-  id: string;
-  traces: number;
-  failed_traces: number;
-  examples: [traceId: string, spanId: string][];
-}
+const isLogged = ({ about }: Candidate): boolean => about.logged?.after === true;
 
 /**
  * New exceptions, dependencies and statements. One is new only if the earlier side had enough requests, to the
@@ -48,10 +50,16 @@ interface Traces {
 export async function findNewcomers(reading: Reading, comparison: Comparison): Promise<Difference[]> {
   const likely = candidates(comparison).filter((each) => isNew(comparison, each, each.after.spans));
   if (likely.length === 0) return [];
-  const traces = await countTraces(reading, comparison, likely);
-  const isRawKept = reading.completeFrom(spansTable) <= comparison.sides.after.window.from;
+  const { after } = comparison.sides;
+  const idsOf = (logged: boolean): string[] =>
+    likely.filter((each) => isLogged(each) === logged).map(({ id }) => id);
+  const traces = [
+    ...(await countTraces(reading, after, idsOf(false))),
+    ...(await countLoggedTraces(reading, after, idsOf(true))),
+  ];
   return likely.flatMap((candidate) => {
     const seen = traces.find(({ id }) => id === candidate.id);
+    const isRawKept = reading.completeFrom(isLogged(candidate) ? logsTable : spansTable) <= after.window.from;
     if (isRawKept && !isNew(comparison, candidate, seen?.traces ?? 0)) return [];
     return toDifference(comparison, candidate, seen);
   });
@@ -66,7 +74,8 @@ function candidates({ exceptions, peers, statements }: Comparison): Candidate[] 
     if (before === undefined && exceptions.before.incomplete) return [];
     const sentence = before ? 'An exception is thrown much more often.' : 'A new exception is thrown.';
     const about = { sentence, measure: 'Throws per request', filter: term('exception', id), exceptionId: id };
-    return [{ id, before: before ?? NONE, after, about: { kind: 'exception', ...about } }];
+    const logged = { before: (before ?? after).logged === true, after: after.logged === true };
+    return [{ id, before: before ?? NONE, after, about: { kind: 'exception', ...about, logged } }];
   });
   const called = unseen(peers).flatMap(([, after]): Candidate[] => {
     const [type = '', id = ''] = after.key;
@@ -101,8 +110,8 @@ function hostsOf({ sample }: Comparison, id: string): string[] {
 function exposure(comparison: Comparison, id: string): Pair<Count> {
   const hosts = hostsOf(comparison, id);
   const counts = mapPair(comparison.endpoints, ({ groups }) => ({
-    calls: sum(hosts, (name) => groups.get(name)?.calls ?? 0),
-    spans: sum(hosts, (name) => groups.get(name)?.spans ?? 0),
+    calls: sumBy(hosts, (name) => groups.get(name)?.calls ?? 0),
+    spans: sumBy(hosts, (name) => groups.get(name)?.spans ?? 0),
   }));
   return counts.before.spans > 0 ? counts : comparison.totals;
 }
@@ -118,15 +127,16 @@ function isNew(comparison: Comparison, { id, before, after }: Candidate, traces:
   );
 }
 
-function countTraces(reading: Reading, { sides }: Comparison, wanted: Candidate[]): Promise<Traces[]> {
-  const { window } = sides.after;
-  const where = [within(sql`time`, window), ...rawConditions(spansOf(sides.after), window)];
+async function countTraces(reading: Reading, side: Side, ids: string[]): Promise<Traces[]> {
+  if (ids.length === 0) return [];
+  const { window } = side;
+  const where = [within(sql`time`, window), ...rawConditions(spansOf(side), window)];
   return reading.query<Traces>(sql`
     SELECT touched AS id, toFloat64(uniq(trace_id)) AS traces,
       toFloat64(uniqIf(trace_id, status = 'error')) AS failed_traces,
       arrayMap(ids -> (lower(hex(ids.1)), lower(hex(ids.2))), groupArraySorted(${literal(EXAMPLES)})((trace_id, span_id))) AS examples
     FROM spans ARRAY JOIN ${touchedBy(window)} AS touched
-    WHERE ${and(where)} AND touched IN ${wanted.map(({ id }) => id)}
+    WHERE ${and(where)} AND touched IN ${ids}
     GROUP BY touched`);
 }
 
@@ -138,12 +148,12 @@ function toDifference(comparison: Comparison, candidate: Candidate, seen: Traces
   const reach = Math.min(1, (after.calls / totals.after.calls) * (1 - values.before / values.after));
   const wanted: UseFilter = ({ operation }) =>
     operation.service === sides.after.service && (operation.statement === id || operation.peer === id);
-  const addedMs = sum(
+  const addedMs = sumBy(
     sampledEndpoints(comparison),
     (each) => each.share * Math.max(0, explainedMs(each, wanted)),
   );
   // A span that fails inside a request that succeeds costs the caller nothing.
-  const callersFailures = sum(sharedEndpoints(comparison), ({ before, after, share }) =>
+  const callersFailures = sumBy(sharedEndpoints(comparison), ({ before, after, share }) =>
     Math.max(0, share * (after.errors.calls / after.calls - before.errors.calls / before.calls)),
   );
   const examples = new Map(seen?.examples);

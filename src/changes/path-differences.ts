@@ -1,3 +1,4 @@
+import { sumBy } from '../lists/lists.ts';
 import { allOf, term } from '../search/write.ts';
 import {
   type Comparison,
@@ -14,7 +15,7 @@ import {
 } from './comparison.ts';
 import type { Operation, Request } from './sample.ts';
 import type { Pair } from './sides.ts';
-import { type Distribution, mean, sum } from './statistics.ts';
+import { type Distribution, mean } from './statistics.ts';
 
 /** An operation matters when it moves an endpoint's latency by this share. */
 const LEAST_SHARE = 0.15;
@@ -31,9 +32,9 @@ export function perRequest({ sample }: SharedEndpoint, of: (request: Request) =>
 
 /** The mean over the requests to these endpoints, in the later side's mix. */
 export function likeForLike(endpoints: SharedEndpoint[], of: (request: Request) => number): Pair<number> {
-  const whole = sum(endpoints, ({ share }) => share);
+  const whole = sumBy(endpoints, ({ share }) => share);
   const meanOn = (side: 'before' | 'after'): number =>
-    sum(endpoints, (endpoint) => endpoint.share * mean(perRequest(endpoint, of)[side])) / whole;
+    sumBy(endpoints, (endpoint) => endpoint.share * mean(perRequest(endpoint, of)[side])) / whole;
   return { before: meanOn('before'), after: meanOn('after') };
 }
 
@@ -59,7 +60,7 @@ export function pathDifferences(comparison: Comparison): Difference[] {
           unit: 'ms',
           values: likeForLike(changed, pathMs),
           endpoints: changed.map(({ name }) => name),
-          addedMs: sum(changed, (endpoint) => endpoint.share * explainedMs(endpoint, wanted)),
+          addedMs: sumBy(changed, (endpoint) => endpoint.share * explainedMs(endpoint, wanted)),
           examples: examplesOf(
             changed.flatMap(({ sample }) => sample.after),
             wanted,

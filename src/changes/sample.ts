@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { hexId } from '../attributes/lookup.ts';
 import { and, or, type Sql, sql, within } from '../clickhouse/sql.ts';
+import { groupBy } from '../lists/lists.ts';
 import type { Span } from '../otlp/model.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { add, type Duration, length, type Window } from '../time/time.ts';
@@ -108,11 +109,7 @@ export async function sampleRequests(
       ${touchedBy(window)} AS touched
     FROM spans WHERE ${located.where}
     ORDER BY cityHash64(trace_id), span_id LIMIT ${MAX_SAMPLED_SPANS}`);
-  const traces = new Map<string, Row[]>();
-  for (const row of rows) {
-    if (!traces.has(row.traceId)) traces.set(row.traceId, []);
-    traces.get(row.traceId)?.push(row);
-  }
+  const traces = groupBy(rows, ({ traceId }) => traceId);
   const isCut = rows.length === MAX_SAMPLED_SPANS;
   if (isCut) traces.delete(rows.at(-1)?.traceId ?? '');
   const requests = [...traces].flatMap(([id, trace]) =>

@@ -1,3 +1,4 @@
+import { sumBy } from '../lists/lists.ts';
 import { term } from '../search/write.ts';
 import {
   type Comparison,
@@ -15,7 +16,7 @@ import {
 import { likeForLike, perRequest, sampledEndpoints } from './path-differences.ts';
 import type { Request } from './sample.ts';
 import type { Pair } from './sides.ts';
-import { hasGrown, sum } from './statistics.ts';
+import { hasGrown } from './statistics.ts';
 import type { Tally } from './tallies.ts';
 
 const SLOWER = { ratio: 1.5, least: 1 };
@@ -33,7 +34,7 @@ export function statementDifferences(comparison: Comparison): Difference[] {
     const hosts = endpoints.filter(({ sample }) => sample.after.some(({ touched }) => touched.has(id)));
     const found = moreFrequent(hosts, wanted) ?? latencyChange(comparison, { before, after }, hosts, wanted);
     if (found === undefined) return [];
-    const addedMs = sum(hosts, (host) => host.share * explainedMs(host, wanted));
+    const addedMs = sumBy(hosts, (host) => host.share * explainedMs(host, wanted));
     const isBetter = found.change === 'faster';
     return [
       {
@@ -54,7 +55,7 @@ export function statementDifferences(comparison: Comparison): Difference[] {
 type Found = Pick<Difference, 'change' | 'sentence' | 'measure' | 'unit' | 'values'>;
 
 function moreFrequent(hosts: SharedEndpoint[], wanted: UseFilter): Found | undefined {
-  const runs = (request: Request): number => sum(usesOf(request, wanted), (use) => use.runs);
+  const runs = (request: Request): number => sumBy(usesOf(request, wanted), (use) => use.runs);
   const changed = hosts.filter((host) => {
     const { before, after } = perRequest(host, runs);
     return hasGrown(before, after, MORE_FREQUENT);
@@ -86,7 +87,7 @@ function latencyChange(
   if (change !== (values.after > values.before ? 'slower' : 'faster')) return undefined;
 
   // Endpoints may use one statement at different costs, and then a new mix of them moves its mean.
-  const runMs = (request: Request): number => sum(usesOf(request, wanted), (use) => use.totalMs / use.runs);
+  const runMs = (request: Request): number => sumBy(usesOf(request, wanted), (use) => use.totalMs / use.runs);
   const holdsOn = ({ sample }: SharedEndpoint): boolean => {
     const users = mapPair(sample, (requests) => requests.filter((each) => usesOf(each, wanted).length > 0));
     const each = mapPair(users, (requests) => distribution(requests, runMs));

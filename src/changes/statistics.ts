@@ -1,3 +1,5 @@
+import { sumBy } from '../lists/lists.ts';
+
 /**
  * Standard deviations that a difference must reach. Chance gets there three times in a million, which leaves room
  * for the hundreds of tests in one comparison.
@@ -24,7 +26,7 @@ export function isMoreCommon(before: Proportion, after: Proportion): boolean {
   if (!(after.count / after.size > before.count / before.size)) return false;
   const pooled = (before.count + after.count) / (before.size + after.size);
   const cell = (seen: number, expected: number): number => (seen > 0 ? seen * Math.log(seen / expected) : 0);
-  const g = sum(
+  const g = sumBy(
     [before, after],
     ({ count, size }) => 2 * (cell(count, size * pooled) + cell(size - count, size * (1 - pooled))),
   );
@@ -48,15 +50,11 @@ export function hasGrown(
 }
 
 export function mean({ values }: Distribution, cap = Number.POSITIVE_INFINITY): number {
-  return sum(values, ([value, weight]) => Math.min(value, cap) * weight) / totalWeight(values);
-}
-
-export function sum<Item>(items: readonly Item[], of: (item: Item) => number): number {
-  return items.reduce((total, item) => total + of(item), 0);
+  return sumBy(values, ([value, weight]) => Math.min(value, cap) * weight) / totalWeight(values);
 }
 
 function totalWeight(values: Distribution['values']): number {
-  return sum(values, ([, weight]) => weight);
+  return sumBy(values, ([, weight]) => weight);
 }
 
 function above({ values, size }: Distribution, edge: number): Proportion {

@@ -12,12 +12,17 @@ import { exceptionFamily, spansTable } from '../traces/tables.ts';
 import { type Side, spansOf } from './sides.ts';
 import type { Distribution } from './statistics.ts';
 
-const MAX_GROUPS = 2000;
+export const MAX_GROUPS = 2000;
 
 /** `calls` is weighted, and gives the figures. `spans` is what was seen, and gives the statistical support. */
 export interface Count {
   calls: number;
   spans: number;
+}
+
+export interface Throws extends Count {
+  /** Set where log records are what is counted, and not span events. */
+  logged?: true;
 }
 
 export interface Tally extends Count {
@@ -87,7 +92,7 @@ export async function tally(reading: Reading, question: SpanQuestion): Promise<T
   return declared(groups, question.groupBy.at(-1)?.name ?? '', { ...meta, warnings });
 }
 
-/** The occurrences of each group of exceptions, by its id. */
+/** The span events of each group of exceptions, by its id. */
 export async function tallyExceptions(
   reading: Reading,
   side: Side,
@@ -115,7 +120,7 @@ export async function tallyExceptions(
   );
 }
 
-function declared<Group>(groups: [string, Group][], name: string, meta: Meta): Tallies<Group> {
+export function declared<Group>(groups: [string, Group][], name: string, meta: Meta): Tallies<Group> {
   const isCut = groups.length === MAX_GROUPS;
   if (isCut) meta.warnings.push(`Only the ${MAX_GROUPS} busiest values of ${name} were compared.`);
   return { groups: new Map(groups), incomplete: isCut || meta.partial === true, meta };

@@ -1,0 +1,19 @@
+/** `Map.groupBy`, which Node 20 lacks. Keys and items keep their order. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function sumBy<Item>(items: Iterable<Item>, amountOf: (item: Item) => number): number {
+  let total = 0;
+  for (const item of items) total += amountOf(item);
+  return total;
+}
+
+export const sum = (amounts: Iterable<number>): number => sumBy(amounts, (amount) => amount);
