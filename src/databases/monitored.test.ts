@@ -56,6 +56,8 @@ beforeAll(async () => {
         ['a', 'b'].map((database) => [40, 5, { database, type: 'current' }]),
       ),
       reported('redis.clients.connected', { 'server.address': 'gone', ...production }, [[20, 2]]),
+      // As the receiver sends it by default.
+      reported('redis.clients.connected', { 'redis.version': '7.4.0' }, [[10, 8]]),
     ],
   });
 });
@@ -75,6 +77,10 @@ it('lists the fresh instances that no span names', async () => {
   expect(await ask()).toEqual([['postgresql reports:5432 7', 'mysql legacy:3306 6'], 0, []]);
   expect(await ask({ to: 'now-38m' })).toEqual([['mongodb docs 5'], 0, []]);
   expect(await ask({ to: 'now-18m' })).toEqual([['redis gone 2'], 0, []]);
+});
+
+it('says so where servers cannot be told apart', async () => {
+  expect(await ask({ to: 'now-8m' })).toEqual([['redis  8'], 0, [expect.stringContaining('server.address')]]);
 });
 
 it('leaves out, and declares, those that a filter cannot be tested on', async () => {

@@ -120,6 +120,11 @@ export async function findMonitored(
     ({ system, address }) => address === '' && traced.some((each) => each.system === system),
     'their metrics give no address, so they may be among the databases that spans name',
   );
+  const unnamed = new Set(instances.filter(({ address }) => address === '').map(({ system }) => system));
+  for (const system of unnamed)
+    warnings.add(
+      `The metrics of ${system} give no address, so several servers would be taken for one. Have the Collector add server.address.`,
+    );
   const population = 'receivers that reported in the last 5 minutes of the window';
   return {
     meta: { ...catalogue.meta, tables: [...tables], population, warnings: [...warnings] },

@@ -1,3 +1,4 @@
+import { joinMeta } from '../api/join-meta.ts';
 import type { Meta } from '../api/meta.ts';
 import type { Resolution } from '../rollup/planner.ts';
 import type { Reading } from '../rollup/reading.ts';
@@ -22,16 +23,6 @@ export const totalMsOf = ({ calls, avgMs }: Red): number => calls * (avgMs ?? 0)
 
 export function narrowed(question: PeerQuestion, dimension: Dimension, values: string[]): PeerQuestion {
   return { ...question, filters: [...question.filters, { dimension, values }] };
-}
-
-/** The `meta` of an answer made of two reads. */
-export function joinMeta(main: Meta, other: Meta): Meta {
-  return {
-    ...main,
-    tables: [...new Set([...main.tables, ...other.tables])],
-    warnings: [...new Set([...main.warnings, ...other.warnings])],
-    partial: main.partial || other.partial,
-  };
 }
 
 /** The busiest groups by the `whole` dimensions, each with its totals by the further dimensions of its `parts`. */

@@ -1,6 +1,8 @@
+import { joinMeta } from '../api/join-meta.ts';
 import type { Meta } from '../api/meta.ts';
 import { Problem } from '../api/problem.ts';
 import { sql } from '../clickhouse/sql.ts';
+import { OVERFLOW } from '../rollup/cardinality.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { LISTED_STATEMENT, OVERFLOW_STATEMENT, PEER_SYSTEM, SERVICE } from '../traces/dimensions.ts';
 import { findRed } from '../traces/red.ts';
@@ -9,10 +11,11 @@ import { readStatementTexts } from '../traces/statement-texts.ts';
 import { statementsTable } from '../traces/tables.ts';
 import type { StatementAnswer, StatementsAnswer } from './answers.ts';
 import { DATABASE_CALLS, INSTANCE, instanceOf } from './instances.ts';
-import { OVERFLOW_WARNING } from './overflow.ts';
-import { joinMeta, type Listing, narrowed, type PeerQuestion, totalMsOf } from './peers.ts';
+import { type Listing, narrowed, type PeerQuestion, totalMsOf } from './peers.ts';
 
 const MAX_CALLERS = 1000;
+
+const OVERFLOW_WARNING = `A service passed its limit of distinct statements. Its further ones count as "${OVERFLOW}", so the counts of the others are a lower bound.`;
 
 interface Ranked {
   id: string;
