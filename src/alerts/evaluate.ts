@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { groupBy } from '../lists/lists.ts';
 import { failureFinding, horizonOf, NOT_LOADED } from '../problems/evaluation.ts';
 import { type Finding, findOngoing, report } from '../problems/report.ts';
 import { type Duration, earliest, floorTo, type Instant, subtract } from '../time/time.ts';
@@ -36,11 +37,8 @@ export async function evaluateRules(
   now: Instant,
   abort?: AbortSignal,
 ): Promise<Instant | undefined> {
-  const firing = new Map<string | null, Group[]>();
-  for (const key of (await findOngoing(context.storage, DETECTOR)).keys()) {
-    const [name, group] = subjectOf(key);
-    if (firing.get(name)?.push(group) === undefined) firing.set(name, [group]);
-  }
+  const subjects = [...(await findOngoing(context.storage, DETECTOR)).keys()].map(subjectOf);
+  const firing = groupBy(subjects, ([name]) => name);
 
   const outcome: Outcome = { findings: [], held: new Set(), doubtful: new Set() };
   const sources = new Map<Rule['signal'], Promise<Source>>();
@@ -61,7 +59,7 @@ export async function evaluateRules(
     const seriesOf = byPins(batch, sampled.series);
     for (const member of batch.members) {
       if (!complete) outcome.doubtful.add(member.rule.name);
-      const groups = firing.get(member.rule.name) ?? [];
+      const groups = firing.get(member.rule.name)?.map(([, group]) => group) ?? [];
       judge(member, { ...sampled, series: seriesOf(member) }, { grid, groups, complete }, outcome);
     }
   }
@@ -94,11 +92,7 @@ function gridFor({ question, members }: Batch, until: Instant): Grid {
 function byPins({ members }: Batch, all: Series[]): (member: Member) => Series[] {
   const names = Object.keys(members[0]?.pins ?? {});
   const pinned = (group: Group): string => JSON.stringify(names.map((name) => group[name]));
-  const index = new Map<string, Series[]>();
-  for (const series of all) {
-    if (index.get(pinned(series.group))?.push(series) === undefined)
-      index.set(pinned(series.group), [series]);
-  }
+  const index = groupBy(all, ({ group }) => pinned(group));
   return ({ pins }) => index.get(pinned(pins)) ?? [];
 }
 

@@ -1,8 +1,9 @@
 import { join, sql, trusted, within } from '../clickhouse/sql.ts';
 import { nodesOf, onEach } from '../cluster/nodes.ts';
+import { sumBy } from '../lists/lists.ts';
 import { reconcileAll } from '../rollup/reconcile.ts';
 import { checksumOf, type Entry, record } from '../schema/ledger.ts';
-import { readPartitions, total } from '../schema/partitions.ts';
+import { readPartitions } from '../schema/partitions.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
 import { add, fromSeconds, hours, type Instant, now, type Window } from '../time/time.ts';
@@ -76,7 +77,7 @@ export async function backfillDimension(
       const days = await daysToFill(schema, name, limit);
       if (days.length === 0) break;
       if (pass === 0) await record(engine, entry('begun'));
-      const all = done + total(days.map((day) => day.hours.length));
+      const all = done + sumBy(days, (day) => day.hours.length);
       progress(done, all);
       for (const day of days) {
         await fillRawSpans(storage, day, abort);

@@ -1,4 +1,5 @@
 import { SideRow } from '../attributes/side-row.ts';
+import { sum } from '../lists/lists.ts';
 import { BlockWriter } from '../schema/block-writer.ts';
 import type { Ticket } from '../spool/batch.ts';
 import type { Decoded, Feed } from '../spool/feed.ts';
@@ -10,8 +11,6 @@ import { splitRequest } from './upload.ts';
 
 /** Past this many, all are forgotten, and written once more as they come again. */
 const MAX_REMEMBERED_ROWS = 200_000;
-
-const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
 /** A profile of the change between two snapshots has negative values, which a flame graph cannot draw. */
 const isStorable = ({ amounts }: Measure): boolean =>

@@ -1,5 +1,6 @@
 import type { Meta } from '../api/meta.ts';
 import { or, parameter, type Sql, sql, within } from '../clickhouse/sql.ts';
+import { groupBy } from '../lists/lists.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { days, type Window, widen } from '../time/time.ts';
 import type { FlameAnswer, FlameNode, FunctionsAnswer } from './answers.ts';
@@ -96,16 +97,13 @@ export async function getFlame(
   const truncated = rows.splice(maxNodes).length > 0;
   const functionOf = await nameFunctions(reading, selection, rows);
 
-  const callees = new Map<string, (FlameNode & { path: string })[]>();
-  for (const { caller, frame, ...node } of rows) {
-    if (!callees.has(caller)) callees.set(caller, []);
-    callees.get(caller)?.push({ name: functionOf(frame).name, ...node });
-  }
+  const named = rows.map(({ frame, ...node }) => ({ name: functionOf(frame).name, ...node }));
+  const callees = groupBy(named, ({ caller }) => caller);
   const nodes: FlameNode[] = [];
   // No recursion, since a stack may be deeper than ours.
   const waiting = [...(callees.get(ROOT) ?? [])];
   for (let next = waiting.pop(); next; next = waiting.pop()) {
-    const { path, ...node } = next;
+    const { path, caller: _, ...node } = next;
     nodes.push(node);
     waiting.push(...(callees.get(path) ?? []).sort((a, b) => (a.name < b.name ? 1 : -1)));
   }

@@ -188,6 +188,11 @@ describe('merging', () => {
     expect(await ask('flame', 'nobody')).toMatchObject({ profiles: 0, total: 0, nodes: [] });
   });
 
+  it('marks an answer partial when its window begins before what is kept', async () => {
+    const { meta } = await api.get('/api/profiles', { from: 'now-30d' });
+    expect(meta).toMatchObject({ partial: true, warnings: [expect.stringContaining('no longer kept')] });
+  });
+
   it('names inlined, anonymous and unsymbolised frames', async () => {
     const stringTable = new StringTable();
     const text = (value: string) => stringTable.dedup(value);

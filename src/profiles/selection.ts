@@ -58,7 +58,7 @@ export function profileMeta(
     ? [`Profiles from before ${formatInstant(kept)} are no longer kept.`]
     : [];
   const warnings = [...(more.warnings ?? []), ...expired];
-  return reading.meta(windows[0], tables, { ...more, warnings });
+  return reading.meta(windows[0], tables, { ...more, warnings, partial: expired.length > 0 });
 }
 
 export async function selectProfiles(reading: Reading, question: ProfileQuestion): Promise<Selection> {

@@ -1,9 +1,10 @@
 import { Problem } from '../api/problem.ts';
 import type { SignalName } from '../api/signals.ts';
 import { nodesOf } from '../cluster/nodes.ts';
+import { sumBy } from '../lists/lists.ts';
 import { checksumOf } from '../schema/ledger.ts';
 import { migrate } from '../schema/migrate.ts';
-import { bytesOf, lostBy, type Partition, readPartitions, total } from '../schema/partitions.ts';
+import { bytesOf, lostBy, type Partition, readPartitions } from '../schema/partitions.ts';
 import { formatRetention, type Retention } from '../schema/retention.ts';
 import { isRaw, type Schema } from '../schema/schema.ts';
 import { type Storage, untilUnused } from '../schema/storage.ts';
@@ -33,7 +34,7 @@ async function weigh(
       table: table.name,
       from: formatInstant(own.map(({ window }) => window.from).reduce(earliest)),
       to: formatInstant(own.map(({ window }) => window.to).reduce(latest)),
-      rows: total(own.map(({ rows }) => rows)),
+      rows: sumBy(own, ({ rows }) => rows),
       bytes: bytesOf(own),
     };
   });
@@ -44,7 +45,7 @@ async function weigh(
     from: formatRetention(from),
     to: formatRetention(to),
     drops,
-    records: total(lost.filter(({ table }) => isRaw(table)).map(({ rows }) => rows)),
+    records: sumBy(lost, ({ table, rows }) => (isRaw(table) ? rows : 0)),
     bytes: bytesOf(lost),
     confirmation: drops.length > 0 ? checksumOf(agreed) : null,
   };

@@ -1,5 +1,6 @@
 import type { Node } from '../clickhouse/engine.ts';
 import { sql } from '../clickhouse/sql.ts';
+import { sum, sumBy } from '../lists/lists.ts';
 import { add, days, fromMillis, type Instant, startOfMonth, type Window } from '../time/time.ts';
 import { lifetimeOf, oldestKept, type Retention } from './retention.ts';
 import type { TimedTable } from './tables.ts';
@@ -15,10 +16,8 @@ export interface Partition {
   bytesByNode: Map<string, number>;
 }
 
-export const total = (counts: Iterable<number>): number => [...counts].reduce((sum, count) => sum + count, 0);
-
 export const bytesOf = (partitions: Partition[]): number =>
-  total(partitions.flatMap(({ bytesByNode }) => [...bytesByNode.values()]));
+  sumBy(partitions, ({ bytesByNode }) => sum(bytesByNode.values()));
 
 /** Oldest first, from the engine's account of its parts. */
 export async function readPartitions(nodes: readonly Node[], tables: TimedTable[]): Promise<Partition[]> {
@@ -55,7 +54,7 @@ export async function readPartitions(nodes: readonly Node[], tables: TimedTable[
     }
   }
   return [...found.values()]
-    .map(({ rowsByShard, ...partition }) => ({ ...partition, rows: total(rowsByShard.values()) }))
+    .map(({ rowsByShard, ...partition }) => ({ ...partition, rows: sum(rowsByShard.values()) }))
     .sort((a, b) => Number(a.window.from - b.window.from));
 }
 

@@ -3,6 +3,7 @@ import type { App } from '../api/app.ts';
 import { flag, parameters, parseWindow } from '../api/parameters.ts';
 import { SIGNAL_NAMES } from '../api/signals.ts';
 import { derivedHours, verifyDerived } from '../derived/verify.ts';
+import { sumBy } from '../lists/lists.ts';
 import { formatHour, type Verdict, verdictSchema, verify } from '../rollup/verify.ts';
 import { hoursOf, hoursWithRows } from '../rollup/verify-hours.ts';
 import { isAggregate } from '../schema/ddl.ts';
@@ -58,7 +59,7 @@ export function verifyRoutes(app: App, storage: Storage, told: (verdict: Verdict
       }
       verdicts.push(await verifyDerived(storage, DERIVATIONS, options));
       const verdict = {
-        compared: verdicts.reduce((sum, { compared }) => sum + compared, 0),
+        compared: sumBy(verdicts, ({ compared }) => compared),
         differences: verdicts.flatMap(({ differences }) => differences),
       };
       told(verdict);

@@ -1,5 +1,6 @@
 import type { Meta } from '../api/meta.ts';
 import { join, sql } from '../clickhouse/sql.ts';
+import { groupBy } from '../lists/lists.ts';
 import { bucketEndingNear, upperEdgeMs } from '../rollup/histogram.ts';
 import { pointOf } from '../rollup/planned-rows.ts';
 import type { Resolution } from '../rollup/planner.ts';
@@ -78,15 +79,11 @@ export async function countRequests(
         ${edges.length > 0 ? withinEach : sql`[]`} AS within_sums,
         sum(row_weight) != sum(row_spans) * ${UNIT_WEIGHT} AS sampled,
         sumIf(row_weight, overflowed) > 0 AS has_overflow
-      FROM ${selected} GROUP BY key, start HAVING total_sum > 0 ORDER BY start LIMIT 2000001`);
+      FROM ${selected} GROUP BY key, start HAVING total_sum > 0 ORDER BY start`);
     return { rows, overflowed: rows.some((row) => row.has_overflow) };
   });
 
-  const byTarget = new Map<string, Row[]>();
-  for (const row of rows) {
-    const target = JSON.stringify([row.key[0], row.key[2]]);
-    if (byTarget.get(target)?.push(row) === undefined) byTarget.set(target, [row]);
-  }
+  const byTarget = groupBy(rows, ({ key }) => JSON.stringify([key[0], key[2]]));
   return {
     meta: source.meta({ estimated: rows.some((row) => row.sampled) }),
     stepsOf({ service, endpoint, env, thresholdMs }) {

@@ -1,3 +1,5 @@
+import { joinMeta } from '../api/join-meta.ts';
+import { sumBy } from '../lists/lists.ts';
 import { durationOf, type Origin } from '../problems/definition-fields.ts';
 import { upperEdgeMs } from '../rollup/histogram.ts';
 import type { Reading } from '../rollup/reading.ts';
@@ -18,13 +20,7 @@ export async function findStatuses(
   const { metas } = counts;
   const [longest] = metas.toSorted((a, b) => a.from.localeCompare(b.from));
   return {
-    meta: {
-      ...(longest ?? reading.meta({ from: until, to: until }, [])),
-      tables: [...new Set(metas.flatMap(({ tables }) => tables))],
-      warnings: [...new Set(metas.flatMap(({ warnings }) => warnings))],
-      estimated: metas.some(({ estimated }) => estimated),
-      partial: metas.some(({ partial }) => partial),
-    },
+    meta: joinMeta(longest ?? reading.meta({ from: until, to: until }, []), ...metas),
     slos: slos.map((slo) => ({ ...slo, ...statusOf(slo, counts) })),
   };
 }
@@ -49,7 +45,7 @@ function statusOf(slo: Slo, counts: Tally): Omit<SloStatus, keyof Slo | 'origin'
 export async function findHistory(reading: Reading, slo: Slo, window: Window): Promise<HistoryAnswer> {
   const { meta, stepsOf } = await countRequests(reading, [slo], window, POINTS);
   const steps = [...stepsOf(slo)];
-  const budget = allowedShare(slo) * steps.reduce((sum, [, { total }]) => sum + total, 0);
+  const budget = allowedShare(slo) * sumBy(steps, ([, { total }]) => total);
   let bad = 0;
   const points = steps.map(([start, counts]) => {
     bad += counts.total - counts.good;

@@ -1,5 +1,6 @@
 import { at, sql } from '../clickhouse/sql.ts';
 import { nodesOf, onEach, systemRows } from '../cluster/nodes.ts';
+import { sumBy } from '../lists/lists.ts';
 import { isTimed } from '../schema/ddl.ts';
 import { formatRetention } from '../schema/retention.ts';
 import type { Storage } from '../schema/storage.ts';
@@ -80,7 +81,7 @@ export function daysUntilFull(
     .sort((a, b) => a.until - b.until);
   let left = freeBytes;
   for (const [index, { bytesPerDay, until }] of growing.entries()) {
-    const rate = growing.slice(index).reduce((sum, table) => sum + table.bytesPerDay, 0);
+    const rate = sumBy(growing.slice(index), (table) => table.bytesPerDay);
     if (left <= rate * until) return left / rate;
     left -= bytesPerDay * until;
   }

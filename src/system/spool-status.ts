@@ -1,4 +1,5 @@
 import type { SignalName } from '../api/signals.ts';
+import { sumBy } from '../lists/lists.ts';
 import type { Spool } from '../spool/spool.ts';
 import type { Status } from './answers.ts';
 
@@ -7,8 +8,7 @@ export async function spoolStatus(spools: Map<SignalName, Spool>): Promise<Statu
   const all = await Promise.all(
     [...spools].map(async ([signal, spool]) => ({ signal, ...(await spool.status()) })),
   );
-  const total = (measure: 'bytes' | 'limitBytes' | 'batches'): number =>
-    all.reduce((sum, each) => sum + each[measure], 0);
+  const total = (measure: 'bytes' | 'limitBytes' | 'batches'): number => sumBy(all, (each) => each[measure]);
   return {
     bytes: total('bytes'),
     limitBytes: total('limitBytes'),

@@ -1,5 +1,6 @@
 import { sql } from '../clickhouse/sql.ts';
 import { systemRows } from '../cluster/nodes.ts';
+import { sumBy } from '../lists/lists.ts';
 import type { Storage } from '../schema/storage.ts';
 import { formatInstant } from '../time/text.ts';
 import { fromNanos } from '../time/time.ts';
@@ -19,7 +20,7 @@ export async function storageStatus(storage: Storage): Promise<Pick<Status, 'sto
       // Each part knows its last time, so this reads no rows.
       engine.query<{ nanos: string }>(sql`SELECT toUnixTimestamp64Nano(max(time)) AS nanos FROM spans`),
     ]);
-    const bytes = tables.reduce((total, table) => total + table.bytes, 0);
+    const bytes = sumBy(tables, (table) => table.bytes);
     return {
       storage: { engine: engine.kind, problem: null, bytes, activeMerges: merges.length, tables },
       newestSpanAt: newest && newest.nanos !== '0' ? formatInstant(fromNanos(newest.nanos)) : null,
