@@ -9,6 +9,7 @@ import { protobufToJson } from '../src/otlp/to-json.ts';
 import { encode } from './encode.ts';
 import { generateWorkload } from './generate.ts';
 import { rebatch } from './rebatch.ts';
+import { repeatWorkload } from './repeat.ts';
 import { subjects } from './subjects.ts';
 
 const nowMs = Date.UTC(2026, 0, 1);
@@ -70,3 +71,30 @@ it.each(Object.keys(subjects))(
     expect(dataset.toMs).toBeLessThan(Date.now());
   },
 );
+
+it('repeats traffic earlier, as other traces of the same shape', async () => {
+  const once = await generateWorkload({
+    subject: subjects.traces,
+    records: 3000,
+    requestSize: 1000,
+    hours: 0.01,
+  });
+  const { dataset, requests } = await repeatWorkload(once, signals.traces.request, 3);
+  const spans = requests
+    .flatMap((request) => protobufToJson(gunzipSync(request), signals.traces.request).resourceSpans)
+    .flatMap(({ scopeSpans }) => scopeSpans.flatMap((scoped) => scoped.spans));
+  expect(new Set(spans.map(({ traceId, spanId }) => traceId + spanId)).size).toBe(dataset.records);
+
+  const repeats = [0, 1, 2].map((index) => spans.slice(index * 3000, (index + 1) * 3000));
+  const shapes = repeats.map((repeat) => {
+    const places = new Map(repeat.map(({ traceId, spanId }, place) => [traceId + spanId, place]));
+    return repeat.map(({ traceId, parentSpanId, links = [] }) => [
+      places.get(traceId + parentSpanId),
+      ...links.map((link) => places.get(link.traceId + link.spanId)),
+    ]);
+  });
+  expect(shapes[2].some(([, linked]) => linked !== undefined)).toBe(true);
+  expect(shapes).toEqual([shapes[2], shapes[2], shapes[2]]);
+  const earlyNs = BigInt(repeats[2][0].endTimeUnixNano) - BigInt(repeats[0][0].endTimeUnixNano);
+  expect(Number(earlyNs / 1_000_000n)).toBe(once.dataset.fromMs - dataset.fromMs);
+});

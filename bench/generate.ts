@@ -1,5 +1,5 @@
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzip, type ZlibOptions } from 'node:zlib';
 import { signals } from '../src/otlp/signals.ts';
 import { protobufToJson } from '../src/otlp/to-json.ts';
 import { rebatch } from './rebatch.ts';
@@ -11,6 +11,8 @@ export interface Recipe extends Omit<Traffic, 'nowMs'> {
   requestSize: number;
   /** Protobuf unless given. */
   encoding?: 'protobuf' | 'json';
+  /** For protobuf: the records are the same traffic so many times. See `repeatWorkload`. */
+  repeats?: number;
 }
 
 /** What was generated, for checking a store and asking it questions. */
@@ -58,6 +60,8 @@ export async function generateWorkload(recipe: Recipe): Promise<Workload> {
 }
 
 /** In one step, and copied so that the slack of that step's buffer is freed. */
-async function compress(body: Buffer | string): Promise<Buffer> {
-  return Buffer.from(await promisify(gzip)(body, { chunkSize: Math.max(16_384, body.length >> 2) }));
+export async function compress(body: Buffer | string, options?: ZlibOptions): Promise<Buffer> {
+  return Buffer.from(
+    await promisify(gzip)(body, { ...options, chunkSize: Math.max(16_384, body.length >> 2) }),
+  );
 }

@@ -15,8 +15,18 @@ export async function exchange(
   return { status: response.statusCode, text: await text(response) };
 }
 
-export async function readText(url: string, body?: string): Promise<string> {
-  const answer = await exchange(url, body);
+/** The second type is for MCP, which insists on it. */
+const JSON_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+
+/** An object is sent as JSON. */
+export async function readText(url: string, body?: string | object): Promise<string> {
+  const answer = await (typeof body === 'object'
+    ? exchange(url, JSON.stringify(body), JSON_HEADERS)
+    : exchange(url, body));
   if (!answer.status || answer.status >= 300) throw new Error(`${url} gave ${answer.status}: ${answer.text}`);
   return answer.text;
+}
+
+export async function readJson<Answer>(url: string): Promise<Answer> {
+  return JSON.parse(await readText(url));
 }

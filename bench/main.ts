@@ -1,6 +1,9 @@
 import { Command } from 'commander';
 import { describeHardware, print } from './output.ts';
+import { budgetsSuite } from './suites/budgets.ts';
+import { busySuite } from './suites/busy.ts';
 import { compareSuite } from './suites/compare.ts';
+import { tourSuites } from './suites/tours.ts';
 import { transportsSuite } from './suites/transports.ts';
 
 // Exiting runs the handlers that end the servers.
@@ -12,6 +15,7 @@ const program = new Command('npm run bench --')
   )
   .hook('preAction', () => print(`Measured on ${describeHardware()}.`));
 
-for (const addSuite of [compareSuite, transportsSuite]) addSuite(program);
+for (const addSuite of [compareSuite, transportsSuite, tourSuites, busySuite, budgetsSuite])
+  addSuite(program);
 
 await program.parseAsync();

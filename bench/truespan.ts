@@ -1,6 +1,6 @@
 import type { Status } from '../src/system/answers.ts';
 import { freePorts } from '../test/support/clickhouse-node-ports.ts';
-import { readText } from './http.ts';
+import { readJson, readText } from './http.ts';
 import { inProject } from './paths.ts';
 import { startProgram } from './processes.ts';
 import type { Side } from './side.ts';
@@ -25,7 +25,7 @@ export async function startTruespan(directory: string, rawTable: string): Promis
       await readText(`${url}/api/flush`, '');
     },
     async storage() {
-      const { storage }: Status = JSON.parse(await readText(`${url}/api/status`));
+      const { storage } = await readJson<Status>(`${url}/api/status`);
       const { bytes, activeMerges, tables, problem } = storage;
       if (bytes === null || activeMerges === null) throw new Error(`Truespan's storage is down: ${problem}`);
       return { bytes, activeMerges, records: tables.find((table) => table.name === rawTable)?.rows ?? 0 };

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { signals } from '../src/otlp/signals.ts';
 import { type Dataset, generateWorkload, type Recipe, type Workload } from './generate.ts';
 import { inProject } from './paths.ts';
+import { repeatWorkload } from './repeat.ts';
 import type { Subject } from './subject.ts';
 
 export type { Dataset, Recipe, Workload };
@@ -31,12 +33,23 @@ function digestOf(subject: Subject): string {
   return digests.get(subject) as string;
 }
 
-function nameOf({ subject, records, requestSize, encoding = 'protobuf', hours, services }: Recipe): string {
-  const traffic = [hours && `${hours.toPrecision(3)}h`, services && `${services}-services`];
+function nameOf({ subject, records, requestSize, encoding = 'protobuf', ...more }: Recipe): string {
+  const { hours, services, repeats = 1 } = more;
+  const traffic = [
+    hours && `${hours.toPrecision(3)}h`,
+    services && `${services}-services`,
+    repeats > 1 && `${repeats}-times`,
+  ];
   return [subject.signal, records, requestSize, encoding, ...traffic].filter(Boolean).join('-');
 }
 
 const stemOf = (recipe: Recipe): string => inProject(`.cache/workloads/${nameOf(recipe)}`);
+
+async function make({ repeats = 1, ...recipe }: Recipe, stale: boolean): Promise<Workload> {
+  if (repeats === 1) return generateWorkload(recipe);
+  const once = await loadWorkload({ ...recipe, records: Math.ceil(recipe.records / repeats) }, stale);
+  return repeatWorkload(once, signals[recipe.subject.signal].request, repeats);
+}
 
 /** Generates the workload, unless the cache has a recent one from the same generator. With `stale`, any will do. */
 export async function prepareWorkload(recipe: Recipe, stale = false): Promise<CacheIndex> {
@@ -50,7 +63,7 @@ export async function prepareWorkload(recipe: Recipe, stale = false): Promise<Ca
   }
   console.error(`Generating ${nameOf(recipe)}: ${reason}`);
   const madeMs = Date.now();
-  const { dataset, requests } = await generateWorkload(recipe);
+  const { dataset, requests } = await make(recipe, stale);
   const lengths = requests.map((request) => request.length);
   const index: CacheIndex = { generator: digestOf(recipe.subject), madeMs, dataset, lengths };
   await mkdir(dirname(stem), { recursive: true });

@@ -1,0 +1,43 @@
+import type { Command } from 'commander';
+import { type StoreOptions, someOf, withStoreOptions } from '../options.ts';
+import { attempt } from '../output.ts';
+import { settle } from '../side.ts';
+import { using } from '../stores.ts';
+import { timeCommands } from './commands.ts';
+import { findExamples } from './examples.ts';
+import { timePages } from './pages.ts';
+import { timeRoutes } from './routes.ts';
+import { type Contents, fillStore, openStore } from './store.ts';
+import type { Timing } from './timing.ts';
+
+const PARTS = { routes: timeRoutes, pages: timePages, commands: timeCommands };
+export type Part = keyof typeof PARTS;
+
+export interface TourOptions extends StoreOptions {
+  parts: Part[];
+}
+
+export function withTourOptions(command: Command, parts: Part[]): Command {
+  return withStoreOptions(
+    command.addOption(someOf('--parts <names>', 'what to time', Object.keys(PARTS), parts)),
+  );
+}
+
+/** Fills a store, starts Truespan on it anew, and times each of its reads. */
+export async function tour(
+  folder: string,
+  contents: () => Promise<Contents>,
+  { reuse, reads, parts, match }: TourOptions,
+  onPart: (part: Part, timings: Timing[]) => void,
+): Promise<void> {
+  if (!reuse) await fillStore(folder, await contents());
+  if (!reads) return;
+  await using(openStore(folder), async (store) => {
+    await settle(store);
+    const examples = await findExamples(store);
+    for (const part of parts) {
+      console.error(`Timing ${part}`);
+      onPart(part, (await attempt(`Timing ${part}`, () => PARTS[part](store, examples, match))) ?? []);
+    }
+  });
+}
