@@ -3,6 +3,8 @@ import { describeHardware, print } from './output.ts';
 import { budgetsSuite } from './suites/budgets.ts';
 import { busySuite } from './suites/busy.ts';
 import { compareSuite } from './suites/compare.ts';
+import { profilesSuite } from './suites/profiles.ts';
+import { rulesSuite } from './suites/rules.ts';
 import { tourSuites } from './suites/tours.ts';
 import { transportsSuite } from './suites/transports.ts';
 
@@ -15,7 +17,15 @@ const program = new Command('npm run bench --')
   )
   .hook('preAction', () => print(`Measured on ${describeHardware()}.`));
 
-for (const addSuite of [compareSuite, transportsSuite, tourSuites, busySuite, budgetsSuite])
+for (const addSuite of [
+  compareSuite,
+  transportsSuite,
+  tourSuites,
+  busySuite,
+  budgetsSuite,
+  profilesSuite,
+  rulesSuite,
+])
   addSuite(program);
 
 await program.parseAsync();

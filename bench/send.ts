@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type ClientHttp2Session, connect } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type OtlpSignalName, signals } from '../src/otlp/signals.ts';
+import type { Origin } from '../src/profiles/upload.ts';
 import { exchange } from './http.ts';
 import type { Side } from './side.ts';
 
@@ -45,6 +46,12 @@ export async function sendAll(
 
   await Promise.all(Array.from({ length: concurrency }, sendInTurn)).finally(() => session?.close());
   return retries;
+}
+
+export async function sendProfile(side: Pick<Side, 'otlpUrl'>, origin: Origin, pprof: Buffer): Promise<void> {
+  const url = `${side.otlpUrl}/v1/pprof?${new URLSearchParams({ ...origin })}`;
+  const { status, text } = await exchange(url, pprof, { 'content-type': 'application/octet-stream' });
+  if (status !== 200) throw new Error(`A profile got HTTP ${status}: ${text}`);
 }
 
 async function overHttp(url: string, contentType: string, body: Buffer): Promise<Verdict> {

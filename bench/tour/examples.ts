@@ -50,6 +50,7 @@ export async function findExamples(store: OpenStore): Promise<Examples> {
     (await list<{ id: string }>(path, query))[0]?.id;
 
   const services = await list<ServicesAnswer['services'][number]>('/api/services');
+  const called = services.filter(({ population }) => population === 'entry');
   const ofMetrics = windowOf(store, 'metrics');
   const metrics = await list<CatalogueAnswer['metrics'][number]>('/api/metrics', ofMetrics);
   const histograms = metrics.filter(({ type }) => type === 'histogram').sort((a, b) => b.series - a.series);
@@ -63,7 +64,7 @@ export async function findExamples(store: OpenStore): Promise<Examples> {
     to: 'now',
   });
   return {
-    service: services.sort((a, b) => b.calls - a.calls)[0]?.name ?? '',
+    service: called.sort((a, b) => b.calls - a.calls)[0]?.name ?? '',
     // Spread over the data, and each asked for once, so that no cache answers.
     traceIds: traceIds.map((_, index) => traceIds[(index * 7919) % traceIds.length] as string),
     metric,

@@ -72,10 +72,11 @@ async function timeRoute(url: string, name: string, questions: Question[]): Prom
   // MCP answers 200 when a tool fails.
   if (answer.includes('"isError":true')) fail(name, answer);
   const { tables = [] }: Partial<Meta> = (answer.startsWith('{"meta"') && JSON.parse(answer).meta) || {};
+  const source = tables[0] ? ` from ${tables[0]}${tables[1] ? ` and ${tables.length - 1} more` : ''}` : '';
   return {
     name,
     ms: result.medianMs,
-    note: [amount(Buffer.byteLength(answer) / 1000, ' kB'), tables.join(', ')].filter(Boolean).join(' from '),
+    note: amount(Buffer.byteLength(answer) / 1000, ' kB') + source,
     flat: TRACE_LOOKUP.test((questions[0] as Question).path) || ROLLUP.test(tables[0] ?? ''),
   };
 }

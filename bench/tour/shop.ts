@@ -36,6 +36,7 @@ export async function shopContents(shop: Shop): Promise<Contents> {
       metrics: await loadWorkload(ofMetrics, true),
     },
     profiles: Array.from(profileRequests({ incidents }, { fromMs: toMs - HOUR_MS, toMs }), splitRequest),
-    problem: { service: incident.service.name, sinceMs: incident.fromMs },
+    // A small workload is full before the incident.
+    problem: { service: incident.service.name, sinceMs: Math.min(incident.fromMs, toMs - 600_000) },
   };
 }

@@ -6,9 +6,9 @@ import { demoObjectives } from '../../src/demo/objectives.ts';
 import type { OtlpSignalName } from '../../src/otlp/signals.ts';
 import type { Origin } from '../../src/profiles/upload.ts';
 import type { Status } from '../../src/system/answers.ts';
-import { exchange, readJson, readText } from '../http.ts';
+import { readJson, readText } from '../http.ts';
 import { inProject } from '../paths.ts';
-import { sendAll } from '../send.ts';
+import { sendAll, sendProfile } from '../send.ts';
 import { type Side, settle } from '../side.ts';
 import { using } from '../stores.ts';
 import { subjects } from '../subjects.ts';
@@ -56,11 +56,7 @@ async function send(side: Side, { workloads, profiles }: Contents): Promise<void
     console.error(`Sending ${workloads[signal].dataset.records} records of ${signal}`);
     await sendAll(side, workloads[signal].requests, { signal, transport: 'protobuf', concurrency: 10 });
   }
-  for (const { origin, plain } of profiles) {
-    const url = `${side.otlpUrl}/v1/pprof?${new URLSearchParams({ ...origin })}`;
-    const { status, text } = await exchange(url, plain, { 'content-type': 'application/octet-stream' });
-    if (status !== 200) throw new Error(`A profile got HTTP ${status}: ${text}`);
-  }
+  for (const { origin, plain } of profiles) await sendProfile(side, origin, plain);
   await side.flush();
   const { tables } = (await readJson<Status>(`${side.readUrl}/api/status`)).storage;
   for (const { signal, table } of Object.values(subjects)) {
