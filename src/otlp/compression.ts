@@ -1,6 +1,7 @@
 import { gunzipSync, inflateSync, type ZlibOptions } from 'node:zlib';
 import { OtlpError, tooLarge } from './errors.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
+import { unlz4 } from './lz4.ts';
 import { unsnappy } from './snappy.ts';
 import { ZstdDecoder } from './zstd.ts';
 
@@ -21,6 +22,7 @@ const decompressors = new Map<string, Decompressor>([
   ['zstd', unzstd],
   ['snappy', unsnappy],
   ['x-snappy-framed', unsnappy],
+  ['lz4', unlz4],
 ]);
 
 /**
