@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { startProgress } from '../src/cli/progress.ts';
 import { runInMemory } from './incidents/in-memory.ts';
-import { formatResults, type Result } from './incidents/score.ts';
+import { formatResults } from './incidents/report.ts';
+import type { Result } from './incidents/score.ts';
 import { runThroughOtlp } from './incidents/through-otlp.ts';
 import { parseShape } from './incidents/world.ts';
 

@@ -3,7 +3,7 @@ import { emptyTally, type Tally } from '../../src/anomalies/tally.ts';
 import { type Alarm, type Result, score } from './score.ts';
 import { DELAY, type Setting, Simulation } from './simulation.ts';
 import type { Request } from './traffic.ts';
-import { DAY, type Service } from './world.ts';
+import { DAY } from './world.ts';
 
 /** Any midnight will do that leaves room for a week before it. */
 const ORIGIN = 1000 * DAY;
@@ -18,14 +18,19 @@ export function runInMemory(setting: Setting): Result {
   const fleet = new Fleet(ORIGIN + wholeFrom);
   const alarms: Alarm[] = [];
   for (let minute = 0; minute < period.to; minute++) {
-    const tallies = new Map<Service, Tally>();
-    simulation.play(minute, (root, _, weight) => count(tallies, root, weight));
-    const samples = [...tallies].map(([{ name }, tally]) => ({
-      service: name,
-      env: '',
-      minute: ORIGIN + minute,
-      tally,
-    }));
+    const samples = simulation.traffic.flatMap((traffic) => {
+      const { services } = traffic.tree;
+      const tallies = services.map(() => emptyTally(1));
+      simulation.play(minute, (root, _, weight) => count(tallies, root, weight), [traffic]);
+      return services
+        .map(({ name, index }) => ({
+          service: name,
+          env: '',
+          minute: ORIGIN + minute,
+          tally: tallies[index] as Tally,
+        }))
+        .filter(({ tally }) => tally.spans > 0);
+    });
     if (minute < wholeFrom) fleet.addMinutes(samples);
     else {
       for (const { signal, service, opened } of fleet.advance(samples, ORIGIN + minute + 1).episodes) {
@@ -37,12 +42,8 @@ export function runInMemory(setting: Setting): Result {
   return score(trees, plan, period, alarms);
 }
 
-function count(tallies: Map<Service, Tally>, { service, ms, failed, calls }: Request, weight: number): void {
-  let tally = tallies.get(service);
-  if (tally === undefined) {
-    tally = emptyTally(1);
-    tallies.set(service, tally);
-  }
+function count(tallies: Tally[], { service, ms, failed, calls }: Request, weight: number): void {
+  const tally = tallies[service.index] as Tally;
   const log = Math.log(ms);
   tally.spans++;
   tally.calls += weight;

@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
+import { ceilingOf } from './ceiling.ts';
 import { runInMemory } from './in-memory.ts';
-import { formatResults, score } from './score.ts';
+import { formatResults } from './report.ts';
+import { score } from './score.ts';
 import { Simulation } from './simulation.ts';
 import { runThroughOtlp } from './through-otlp.ts';
 import { parseShape } from './world.ts';
@@ -59,4 +61,10 @@ it('refuses a shape that it cannot read', () => {
     { rate: 12, size: 1 },
   ]);
   for (const text of ['', '3', '0x2', '3x0']) expect(() => parseShape(text)).toThrow('is no tree');
+});
+
+it('works out the ceiling that the binomial distribution gives', () => {
+  const step = { kind: 'errors 1% to 3%', tree: { errorShare: 0.01 }, start: 0, full: 0 };
+  expect([1, 2, 3, 5].map((rate) => Math.round(100 * ceilingOf(step, rate)))).toEqual([12, 44, 75, 96]);
+  expect(ceilingOf({ ...step, kind: 'errors ramp to 3%', full: 60 }, 1)).toBeGreaterThan(0.75);
 });

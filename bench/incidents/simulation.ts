@@ -28,7 +28,7 @@ export class Simulation {
   readonly plan: Plan;
   /** The first minute from which every trace is kept. */
   readonly wholeFrom: number;
-  private readonly traffic: Traffic[];
+  readonly traffic: Traffic[];
 
   constructor({ seed, shape, historyDays, days, spacing }: Setting) {
     const from = Math.round(historyDays * DAY);
@@ -40,8 +40,8 @@ export class Simulation {
   }
 
   /** Call it for each minute in turn, from 0. */
-  play(minute: number, sink: Sink): void {
-    for (const traffic of this.traffic) {
+  play(minute: number, sink: Sink, some = this.traffic): void {
+    for (const traffic of some) {
       const halvings = Math.max(0, Math.min(8, Math.round(Math.log2(traffic.tree.rate / HISTORY_RATE))));
       traffic.play(minute, minute < this.wholeFrom ? 2 ** halvings : 1, sink);
     }

@@ -1,4 +1,5 @@
 import { createRandom, type Random } from '../../src/demo/random.ts';
+import { Dice } from './dice.ts';
 import { type Incident, KINDS, type Plan, strengthAt } from './plan.ts';
 import { DATABASE_SIGMA, HEAVY, isNightly, loadAt, type Service, type Tree, ZONES } from './world.ts';
 
@@ -37,22 +38,24 @@ function noise(random: Random, [wander, jitter]: readonly [number, number]): () 
 }
 
 interface State {
+  service: Service;
   latency: () => number;
   errors: () => number;
   /** For the current minute. */
   slowness: number;
   failure: number;
   version: number;
-  /** The latest deploy first, then those to come. */
+  /** The latest deploy first, then those to come. Both lists end with one that never comes. */
   deploys: number[];
   blips: number[];
 }
 
 /** The requests of one tree. Call `play` for each minute in turn. */
 export class Traffic {
-  private readonly random: Random;
+  private readonly random: Dice;
   private readonly traffic: () => number;
-  private readonly states = new Map<Service, State>();
+  /** By the services' `index`. */
+  private readonly states: State[] = [];
   private readonly incidents: Incident[];
   private incident: Incident | undefined;
 
@@ -63,20 +66,21 @@ export class Traffic {
   ) {
     const name = tree.services[0]?.name;
     const slow = createRandom(seed, `noise ${name}`);
-    this.random = createRandom(seed, `requests ${name}`);
+    this.random = new Dice(seed, `requests ${name}`);
     this.traffic = noise(slow, NOISE.traffic);
     this.incidents = plan.incidents.filter((incident) => incident.tree === tree);
     for (const service of tree.services) {
       const times = (events: { service: Service; at: number }[]): number[] =>
         events.filter((event) => event.service === service).map(({ at }) => at);
-      this.states.set(service, {
+      this.states.push({
+        service,
         latency: noise(slow, NOISE.latency),
         errors: noise(slow, NOISE.errors),
         slowness: 1,
         failure: 0,
         version: 1,
-        deploys: [-1, ...times(plan.deploys)],
-        blips: times(plan.blips),
+        deploys: [-1, ...times(plan.deploys), Number.POSITIVE_INFINITY],
+        blips: [...times(plan.blips), Number.POSITIVE_INFINITY],
       });
     }
   }
@@ -86,10 +90,10 @@ export class Traffic {
     const { tree, random } = this;
     const load = loadAt(tree, minute);
     const nightly = isNightly(tree, minute);
-    for (const [service, state] of this.states) {
+    for (const state of this.states) {
       state.slowness = state.latency() * (nightly ? 1.4 : 1 + 0.15 * (load - 1));
-      state.failure = state.errors() * service.failure;
-      while ((state.blips[0] ?? minute) + BLIP.minutes < minute) state.blips.shift();
+      state.failure = state.errors() * state.service.failure;
+      while ((state.blips[0] as number) + BLIP.minutes < minute) state.blips.shift();
     }
     this.incident = this.incidents.find(({ start, end }) => start < minute + 1 && minute < end);
     const drop = this.incident && KINDS[this.incident.kind].signal === 'traffic' ? this.incident : undefined;
@@ -104,8 +108,8 @@ export class Traffic {
 
   private request(service: Service, at: number): Request {
     const { random } = this;
-    const state = this.states.get(service) as State;
-    while ((state.deploys[1] ?? Number.POSITIVE_INFINITY) <= at) {
+    const state = this.states[service.index] as State;
+    while ((state.deploys[1] as number) <= at) {
       state.deploys.shift();
       state.version++;
     }
@@ -114,14 +118,16 @@ export class Traffic {
       (isHeavy ? HEAVY.factor : 1) *
       (random.chance(FREAK.share) ? FREAK.factor : 1) *
       (at - (state.deploys[0] as number) < WARM_UP.minutes ? WARM_UP.factor : 1);
-    const sinceBlip = at - (state.blips[0] ?? -1);
+    const sinceBlip = at - (state.blips[0] as number);
     const request: Request = {
       service,
       version: state.version,
-      zone: random.integer(0, ZONES.length - 1),
+      zone: Math.floor(random.fraction() * ZONES.length),
       isHeavy,
       ms: random.logNormal(service.ms * state.slowness * factor, service.sigma),
       failed: random.chance(sinceBlip >= 0 && sinceBlip < BLIP.minutes ? BLIP.share : state.failure),
+      exception: undefined,
+      query: undefined,
       calls: [],
     };
     if (request.failed && random.chance(0.5)) request.exception = 'TimeoutError';

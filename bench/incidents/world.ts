@@ -7,6 +7,8 @@ export const ZONES = ['zone-a', 'zone-b', 'zone-c'];
 
 export interface Service {
   name: string;
+  /** Its place in its tree's `services`. */
+  index: number;
   /** The median of its own work, and the standard deviation of that time's logarithm. */
   ms: number;
   sigma: number;
@@ -59,6 +61,7 @@ export function createTrees(seed: number, shape: string): Tree[] {
       const share = random.pick([1, 1, 0.7]);
       const service: Service = {
         name: `tree${index + 1}-service${number + 1}`,
+        index: number,
         ms: Math.exp(between(random, Math.log(8), Math.log(120))),
         sigma: between(random, 0.3, 0.9),
         databaseMs: random.chance(0.4) ? between(random, 2, 20) : undefined,

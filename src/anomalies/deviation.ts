@@ -1,13 +1,8 @@
 import type { Baseline } from './baseline.ts';
 import { BLOCK } from './history.ts';
 import type { Measure } from './measures.ts';
-import { plus, pool, type Tally } from './tally.ts';
+import { pool, type Recent, type Tally } from './tally.ts';
 
-/**
- * Standard deviations that a change must reach. One false problem in 100 service-days is one in 144,000 judgements,
- * each of which tries several measures and windows.
- */
-const SURE = 4.7;
 /**
  * What must be left without the window's two worst minutes in a row, so that a restart or a late batch is no problem.
  * A single minute must show twice this.
@@ -17,7 +12,8 @@ const SURE_WITHOUT_WORST = 1.5;
 const SPIKE = 3;
 const SURE_OF_RECOVERY = 2.5;
 const RECOVERY_WINDOWS = [5, 10, 20, 30];
-export const LONGEST_WINDOW = 30;
+const LONGEST_WINDOW = 30;
+const LONGEST_STEP = 7;
 
 /** A measure that is off its baseline. Figures are a share, milliseconds, or calls a minute. */
 export interface Deviation {
@@ -30,15 +26,6 @@ export interface Deviation {
   days: number;
   /** The likeliest start, counted back from the end of that window. */
   minutesAgo: number;
-}
-
-/** The last minutes, of which the newest `reach` may be looked at. */
-interface Recent {
-  /** Newest first. */
-  latest: Tally[];
-  /** `sums[n]` adds up the newest n. */
-  sums: Tally[];
-  reach: number;
 }
 
 export const sizeOf = ({ observed, expected }: Deviation): number => Math.abs(Math.log(observed / expected));
@@ -58,22 +45,53 @@ function sureness(measure: Measure, baseline: Baseline, tally: Tally): number {
   return change / Math.sqrt(chance + baseline.jitter / tally.minutes + baseline.wander);
 }
 
-/** The window that is surest to be off, if any is. */
+function sureEnough({ sure: [short, long] }: Measure, length: number): number {
+  return short + (long - short) * Math.log10(length / 3);
+}
+
+/**
+ * Much of a service's wander shows in the minutes before a short window. Moving the baseline towards them, as far as
+ * they can be trusted, leaves less for a step to stand out from. A ramp would move it too, so long windows do without.
+ */
+function followed(measure: Measure, baseline: Baseline, before: Tally): Baseline {
+  const { level, expected, wander, jitter, usual } = baseline;
+  if (!measure.has(before) || expected <= measure.leastExpected) return baseline;
+  const drift = Math.min(baseline.drift, 2 * wander);
+  const doubt = (measure.variance(usual) * usual.spans) / before.spans + jitter / before.minutes;
+  const trust = (wander - drift / 2) / (wander + doubt);
+  // What the time of day has already allowed for is not allowed for twice.
+  const seen = measure.value(before) - level;
+  const off = seen - Math.min(expected - level, Math.max(seen, 0));
+  // Beyond this it is earlier trouble, and not wander.
+  const most = 2.5 * Math.sqrt(wander);
+  return {
+    ...baseline,
+    expected: expected + Math.max(-most, Math.min(most, trust * off)),
+    wander: wander - trust * (wander - drift / 2),
+  };
+}
+
+/** The window that is surest to be off, if any is. Only the last `reach` minutes are judged. */
 export function findDeviation(
   measure: Measure,
   baselines: Baseline[],
   recent: Recent,
+  reach: number,
 ): Deviation | undefined {
-  const { latest, sums, reach } = recent;
-  let best: { tally: Tally; baseline: Baseline; sure: number } | undefined;
+  let best: { tally: Tally; baseline: Baseline; margin: number } | undefined;
   for (const length of measure.windows) {
-    const [tally, baseline] = [sums[length] as Tally, forWindow(baselines, length)];
+    const tally = recent.last(length);
+    const baseline = forWindow(baselines, length);
     const change = changeOf(measure, baseline, tally);
     if (length > reach || change < measure.leastChange) continue;
-    const sure = sureness(measure, baseline, tally);
-    const goesOn = changeOf(measure, baseline, sums[Math.ceil(length / 3)] as Tally) >= change / 2;
-    if (sure >= (best?.sure ?? SURE) && goesOn && lasts(measure, baseline, latest.slice(0, length)))
-      best = { tally, baseline, sure };
+    const near =
+      length <= LONGEST_STEP && measure.signal !== 'traffic'
+        ? followed(measure, baseline, recent.between(length + 1, LONGEST_WINDOW))
+        : baseline;
+    const margin = sureness(measure, near, tally) - sureEnough(measure, length);
+    if (margin < (best?.margin ?? 0)) continue;
+    const goesOn = changeOf(measure, baseline, recent.last(Math.ceil(length / 3))) >= change / 2;
+    if (goesOn && lasts(measure, near, recent, length)) best = { tally, baseline, margin };
   }
   if (best === undefined) return undefined;
   const { tally, baseline } = best;
@@ -84,26 +102,27 @@ export function findDeviation(
     tally,
     usual: baseline.usual,
     days: baseline.days.length,
-    minutesAgo: likeliestStart(measure, baseline, sums.slice(1, Math.min(reach, 2 * tally.minutes) + 1)),
+    minutesAgo: likeliestStart(measure, baseline, recent, Math.min(reach, 2 * tally.minutes, LONGEST_WINDOW)),
   };
 }
 
-function lasts(measure: Measure, baseline: Baseline, minutes: Tally[]): boolean {
-  const pairs = minutes.slice(1).map((next, index) => plus(minutes[index] as Tally, next));
-  const each = pairs.map((pair) => sureness(measure, baseline, pair));
-  const index = each.indexOf(Math.max(...each));
-  const [worst, rest] = [pairs[index] as Tally, pool(minutes.toSpliced(index, 2))];
+function lasts(measure: Measure, baseline: Baseline, recent: Recent, length: number): boolean {
+  const each = Array.from({ length: length - 1 }, (_, ago) =>
+    sureness(measure, baseline, recent.between(ago, ago + 2)),
+  );
+  const ago = each.indexOf(Math.max(...each));
+  const worst = recent.between(ago, ago + 2);
+  const rest = pool([recent.last(ago), recent.between(ago + 2, length)]);
   if (changeOf(measure, baseline, rest) < 0.75 * measure.leastChange) return false;
   const gap = changeOf(measure, baseline, worst) - changeOf(measure, baseline, rest);
   const isSpike = gap > SPIKE * Math.sqrt(measure.variance(worst) + measure.variance(rest));
-  return (
-    sureness(measure, baseline, rest) >= (isSpike ? SURE : SURE_WITHOUT_WORST * (rest.minutes === 1 ? 2 : 1))
-  );
+  const needed = isSpike ? sureEnough(measure, length) : SURE_WITHOUT_WORST * (rest.minutes === 1 ? 2 : 1);
+  return sureness(measure, baseline, rest) >= needed;
 }
 
 /** The length of the window that chance explains least. */
-function likeliestStart(measure: Measure, baseline: Baseline, sums: Tally[]): number {
-  const evidence = sums.map((sum) =>
+function likeliestStart(measure: Measure, baseline: Baseline, recent: Recent, longest: number): number {
+  const evidence = Array.from({ length: longest }, (_, index) => recent.last(index + 1)).map((sum) =>
     changeOf(measure, baseline, sum) > 0 ? measure.deviance(sum, baseline.expected, baseline.usual) : 0,
   );
   return evidence.indexOf(Math.max(...evidence)) + 1;
@@ -113,13 +132,14 @@ function likeliestStart(measure: Measure, baseline: Baseline, sums: Tally[]): nu
 export function hasRecovered(
   measure: Measure,
   baselines: Baseline[],
-  { sums, reach }: Omit<Recent, 'latest'>,
+  recent: Recent,
+  reach: number,
   worst: Deviation | undefined,
 ): boolean {
   const size = Math.max(measure.leastChange, worst?.measure === measure ? 0.75 * sizeOf(worst) : 0);
   return RECOVERY_WINDOWS.some((length) => {
-    const [tally, baseline] = [sums[length] as Tally, forWindow(baselines, length)];
-    if (length > reach || changeOf(measure, baseline, tally) >= 0.6 * measure.leastChange) return false;
+    const [tally, baseline] = [recent.last(length), forWindow(baselines, length)];
+    if (length > reach || changeOf(measure, baseline, tally) >= 0.7 * measure.leastChange) return false;
     if (length === LONGEST_WINDOW) return true;
     const troubled = baseline.expected + measure.direction * size;
     return measure.has(tally) && measure.deviance(tally, troubled, baseline.usual) >= SURE_OF_RECOVERY ** 2;

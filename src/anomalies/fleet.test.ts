@@ -141,6 +141,31 @@ it('knows a weekly job from the week before', () => {
   expect(watch(8 * DAY, weekly, { from: 7 * DAY })).toEqual([]);
 });
 
+it.each([
+  ['errors', 600, { errors: 0.2 }],
+  ['traffic', 600, { rate: 300 }],
+  ['latency', 625, { ms: 250 }],
+  ['latency', 585, { ms: 250 }],
+])('is not blinded to %s at minute %i by an incident at 600 the week before', (signal, start, change) => {
+  const at = (minute) => ({
+    ...between(600, 630, change)(minute),
+    ...between(start, start + 20, change)(minute - 7 * DAY),
+  });
+  const [episode] = watch(7 * DAY + 660, at, { from: 7 * DAY + 500 });
+  expect(episode.signal).toBe(signal);
+  expect(episode.opened - 7 * DAY - start).toBeLessThanOrEqual(4);
+});
+
+it.each([603, 607, 609])('knows a weekly job or lull that begins at minute %i', (start) => {
+  for (const [length, change] of [
+    [25, { ms: 250 }],
+    [600, { rate: 300 }],
+  ]) {
+    const weekly = (minute) => between(start, start + length, change)(minute % (7 * DAY));
+    expect(watch(7 * DAY + 1190, weekly, { from: 7 * DAY + 500 })).toEqual([]);
+  }
+});
+
 it('keeps a lasting slowdown open for hours, and then takes it as usual', () => {
   const [episode, ...others] = watch(DAY, between(400, DAY, { ms: 200 }));
   expect(others).toEqual([]);

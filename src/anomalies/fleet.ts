@@ -78,8 +78,8 @@ export class Fleet {
       this.addMinutes(byMinute.get(this.judged) ?? []);
       this.judge(++this.judged, trouble);
     }
-    for (const [key, { watch, ...place }] of this.watches) {
-      for (const episode of watch.episodes.values()) trouble.episodes.push({ ...place, ...episode });
+    for (const [key, { watch, service, env }] of this.watches) {
+      for (const episode of watch.episodes.values()) trouble.episodes.push({ service, env, ...episode });
       if (watch.history.last < to - BLOCKS_KEPT * BLOCK) this.watches.delete(key);
     }
     if (this.silence) trouble.silences.push(this.silence);
@@ -97,9 +97,10 @@ export class Fleet {
     if (this.silence) trouble.silences.push({ ...this.silence, closed: at });
     [this.silence, this.wasSilent] = [undefined, false];
 
-    for (const { watch, ...place } of this.watches.values()) {
+    for (const { watch, service, env } of this.watches.values()) {
       if (watch.episodes.size === 0 && watch.history.last < at - 3 * BLOCK) continue;
-      for (const episode of watch.judge(at, this.heardFrom)) trouble.episodes.push({ ...place, ...episode });
+      for (const episode of watch.judge(at, this.heardFrom))
+        trouble.episodes.push({ service, env, ...episode });
     }
   }
 

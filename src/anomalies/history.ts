@@ -3,6 +3,7 @@ import { type Tally, TallyRing } from './tally.ts';
 /** Times in this folder's statistics are whole minutes since 1970. A block is ten of them. */
 export const BLOCK = 10;
 export const DAY = 1440;
+export const BLOCKS_A_DAY = DAY / BLOCK;
 
 /** A week, and the hours that led up to this time a week ago. */
 export const BLOCKS_KEPT = (7 * DAY + 15 * 60) / BLOCK;
@@ -17,6 +18,16 @@ export class History {
   /** The first and last minute in which it is known to have had spans. */
   first = Number.POSITIVE_INFINITY;
   last = Number.NEGATIVE_INFINITY;
+
+  /** Its first block may lack some minutes. */
+  get firstWholeBlock(): number {
+    return blockOf(this.first) + 1;
+  }
+
+  /** The last `count` blocks before `end`, or as many as it has lived through. */
+  blocksBefore(end: number, count: number): Tally[] {
+    return this.blocks.range(Math.max(this.firstWholeBlock, end - count), end);
+  }
 
   setBlock(block: number, tally: Tally): void {
     this.blocks.set(block, tally);

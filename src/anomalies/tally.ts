@@ -18,25 +18,25 @@ export function emptyTally(minutes = 0): Tally {
 }
 
 /** Where the two were sampled at different rates, their spans are worth less than their number (Kish's formula). */
-function observations(a: Tally, b: Tally): number {
-  if (a.spans === 0 || b.spans === 0) return a.spans + b.spans;
-  return (a.calls + b.calls) ** 2 / (a.calls ** 2 / a.spans + b.calls ** 2 / b.spans);
+function observations(a: Tally, spans: number, calls: number): number {
+  if (a.spans === 0 || spans === 0) return a.spans + spans;
+  return (a.calls + calls) ** 2 / (a.calls ** 2 / a.spans + calls ** 2 / spans);
 }
 
-export function plus(a: Tally, b: Tally): Tally {
-  return {
-    minutes: a.minutes + b.minutes,
-    spans: observations(a, b),
-    calls: a.calls + b.calls,
-    errors: a.errors + b.errors,
-    ms: a.ms + b.ms,
-    msSquares: a.msSquares + b.msSquares,
-    logs: a.logs + b.logs,
-    logSquares: a.logSquares + b.logSquares,
-  };
+/** Changes `sum`, and returns it. */
+function addTo(sum: Tally, more: Tally): Tally {
+  sum.minutes += more.minutes;
+  sum.spans = observations(sum, more.spans, more.calls);
+  sum.calls += more.calls;
+  sum.errors += more.errors;
+  sum.ms += more.ms;
+  sum.msSquares += more.msSquares;
+  sum.logs += more.logs;
+  sum.logSquares += more.logSquares;
+  return sum;
 }
 
-export const pool = (tallies: readonly Tally[]): Tally => tallies.reduce(plus, emptyTally());
+export const pool = (tallies: readonly Tally[]): Tally => tallies.reduce(addTo, emptyTally());
 
 const WIDTH = 7;
 
@@ -60,24 +60,26 @@ export class TallyRing {
   }
 
   get(number: number): Tally {
-    const slot = number % this.capacity;
-    if (this.numbers[slot] !== number) return emptyTally(this.minutesEach);
-    const { sums } = this;
-    const at = slot * WIDTH;
-    return {
-      minutes: this.minutesEach,
-      spans: sums[at] as number,
-      calls: sums[at + 1] as number,
-      errors: sums[at + 2] as number,
-      ms: sums[at + 3] as number,
-      msSquares: sums[at + 4] as number,
-      logs: sums[at + 5] as number,
-      logSquares: sums[at + 6] as number,
-    };
+    return this.sum(number, number + 1);
   }
 
+  /** It runs for every service, window and minute, so it makes no tally but the one that it returns. */
   sum(from: number, to: number): Tally {
-    return pool(this.range(from, to));
+    const { sums, numbers, capacity } = this;
+    const sum = emptyTally(this.minutesEach * (to - from));
+    for (let number = from; number < to; number++) {
+      const slot = number % capacity;
+      if (numbers[slot] !== number) continue;
+      const at = slot * WIDTH;
+      sum.spans = observations(sum, sums[at] as number, sums[at + 1] as number);
+      sum.calls += sums[at + 1] as number;
+      sum.errors += sums[at + 2] as number;
+      sum.ms += sums[at + 3] as number;
+      sum.msSquares += sums[at + 4] as number;
+      sum.logs += sums[at + 5] as number;
+      sum.logSquares += sums[at + 6] as number;
+    }
+    return sum;
   }
 
   /** From `from` up to, but without, `to`. */
@@ -85,5 +87,24 @@ export class TallyRing {
     const tallies: Tally[] = [];
     for (let number = from; number < to; number++) tallies.push(this.get(number));
     return tallies;
+  }
+}
+
+/** The minutes before `end`, counted back from it. */
+export class Recent {
+  private readonly sums: Tally[] = [];
+
+  constructor(
+    private readonly minutes: TallyRing,
+    private readonly end: number,
+  ) {}
+
+  last(count: number): Tally {
+    this.sums[count] ??= this.between(0, count);
+    return this.sums[count];
+  }
+
+  between(newest: number, oldest: number): Tally {
+    return this.minutes.sum(this.end - oldest, this.end - newest);
   }
 }

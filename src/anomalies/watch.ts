@@ -1,8 +1,9 @@
 import { type Baseline, findBaselines, findReference, referenceEnd } from './baseline.ts';
-import { type Deviation, findDeviation, hasRecovered, LONGEST_WINDOW, sizeOf } from './deviation.ts';
+import { type Deviation, findDeviation, hasRecovered, sizeOf } from './deviation.ts';
 import { blockOf, DAY, History } from './history.ts';
 import { MEASURES, type Measure, type Signal } from './measures.ts';
-import { emptyTally, plus, type Tally } from './tally.ts';
+import { findNoise, type Noise, noiseEnd } from './noise.ts';
+import { Recent } from './tally.ts';
 
 /** The baseline ends this many minutes before the one that is judged. */
 const GAP = 5;
@@ -30,16 +31,14 @@ export class Watch {
   readonly episodes = new Map<Signal, Episode>();
   private readonly lastEnded = new Map<Signal, { start: number; closed: number }>();
   private readonly known = new Map<Measure, { end: number; block: number; baselines?: Baseline[] }>();
+  private readonly noises = new Map<Measure, { end: number; noise: Noise }>();
 
   /**
    * Judges the minutes that end at `at`, and returns the episodes that this ends. Spans that are missing before
    * `heardFrom` may have found nobody to take them, so they are no drop in traffic.
    */
   judge(at: number, heardFrom: number): Episode[] {
-    const latest = this.history.minutes.range(at - LONGEST_WINDOW, at).reverse();
-    const sums = [emptyTally()];
-    for (const tally of latest) sums.push(plus(sums.at(-1) as Tally, tally));
-
+    const recent = new Recent(this.history.minutes, at);
     const ended: Episode[] = [];
     for (const { signal, measures } of SIGNALS) {
       const episode = this.episodes.get(signal);
@@ -51,11 +50,8 @@ export class Watch {
       for (const measure of measures) {
         const baselines = this.baselinesOf(measure, at, episode);
         if (baselines === undefined) continue;
-        found ??= findDeviation(measure, baselines, { latest, sums, reach });
-        if (
-          episode &&
-          !hasRecovered(measure, baselines, { sums, reach: at - episode.start }, episode.deviation)
-        )
+        found ??= findDeviation(measure, baselines, recent, reach);
+        if (episode && !hasRecovered(measure, baselines, recent, at - episode.start, episode.deviation))
           isOver = false;
       }
 
@@ -93,10 +89,21 @@ export class Watch {
     ];
     const known = this.known.get(measure);
     if (known?.end === end && known.block === block) return known.baselines;
-    const reference = known?.end === end ? known.baselines?.[0] : findReference(history, measure, end);
+    const reference =
+      known?.end === end
+        ? known.baselines?.[0]
+        : findReference(history, measure, end, this.noiseOf(measure, end));
     const baselines = reference && findBaselines(history, measure, reference, block);
     this.known.set(measure, { end, block, baselines });
     return baselines;
+  }
+
+  private noiseOf(measure: Measure, asOf: number): Noise {
+    const end = noiseEnd(this.history, asOf);
+    const known = this.noises.get(measure);
+    const noise = known?.end === end ? known.noise : findNoise(this.history, measure, end);
+    this.noises.set(measure, { end, noise });
+    return noise;
   }
 }
 

@@ -23,7 +23,8 @@ export async function suspectAttribute(
   afterDeploy: boolean,
 ): Promise<Suspect | undefined> {
   const window = scene.windows.during;
-  const minMs = symptom === 'latency' ? (own.before.quantilesMs?.['0.9'] ?? undefined) : undefined;
+  const slowMs = symptom === 'latency' ? own.before.quantilesMs?.['0.9']?.toPrecision(3) : undefined;
+  const minMs = slowMs === undefined ? undefined : Number(slowMs);
   const { findings } = await scene.noted(
     findOutliers(
       scene.sources.reading,

@@ -115,7 +115,9 @@ async function follow(
     symptom && isComparable
       ? await suspectAttribute(scene, { service, symptom, own }, deploy !== undefined)
       : undefined;
-  const local = [deploy, attribute, await suspectException(scene, stop)].filter((each) => each !== undefined);
+  const local = [deploy, attribute, await suspectException(scene, stop, deploy?.time)].filter(
+    (each) => each !== undefined,
+  );
 
   const blame: Blame | undefined =
     topology &&
@@ -146,7 +148,7 @@ function rank(suspects: Suspect[]): Hypothesis[] {
   let cited = 0;
   return suspects
     .toSorted((a, b) => b.score - a.score)
-    .map(({ score, evidence, ...suspect }) => ({
+    .map(({ score, time: _time, evidence, ...suspect }) => ({
       ...suspect,
       support: score >= STRONG ? 'strong' : 'weak',
       evidence: evidence.map((item) => ({ id: `E${++cited}`, ...item })),

@@ -2,17 +2,28 @@ import { findChanges } from '../changes/changes.ts';
 import { type Deploy, findDeploys } from '../changes/deploys.ts';
 import { term } from '../search/write.ts';
 import { formatInstant } from '../time/text.ts';
-import { add, earliest, hours, inSeconds, length, minutes, subtract, type Window } from '../time/time.ts';
+import {
+  add,
+  earliest,
+  hours,
+  inSeconds,
+  length,
+  minutes,
+  subtract,
+  toMillis,
+  type Window,
+} from '../time/time.ts';
 import { harmOf, hasWorsened, levelOf, type Pair, type Symptom } from './figures.ts';
-import type { Evidence, Scene, Suspect } from './scene.ts';
+import { risesFromZero } from './onset.ts';
+import { type Evidence, LOOK_BACK, type Scene, type Suspect } from './scene.ts';
 import { describeChange, describeLevel } from './wording.ts';
 
-/** A leak can take this long to show. */
-const LOOK_BACK = hours(2);
 /** The start of a problem is an estimate, good to a few minutes, and to less where requests are few. */
 const NEAR = minutes(5);
 const LOOK_AHEAD = minutes(15);
 const MOST_EXAMINED = 3;
+/** The service is known to be worse, so its versions need only agree. */
+const SURE_OF_VERSIONS = 2;
 
 /** A deploy that brings new work explains even a slow dependency. */
 const BRINGS_WORK = 0.95;
@@ -49,7 +60,7 @@ async function examine(scene: Scene, deploy: Deploy, symptom: Symptom): Promise<
     ofVersion(version, during),
   ]);
   const versions = { before: old, during: now };
-  if (!hasWorsened(symptom, versions)) return undefined;
+  if (!hasWorsened(symptom, versions, SURE_OF_VERSIONS)) return undefined;
   const halfway = (levelOf(symptom, old) + levelOf(symptom, now)) / 2;
 
   // If the old version was already this bad, the deploy came after the trouble, and may be meant to end it.
@@ -70,10 +81,8 @@ async function examine(scene: Scene, deploy: Deploy, symptom: Symptom): Promise<
     const ranWell =
       levelOf(symptom, atFirst) < halfway && hasWorsened(symptom, { before: atFirst, during: now });
     if (ranWell || length(gap) > LOOK_AHEAD) {
-      const middle = (gap.from + gap.to) / 2n;
-      const lately = await ofVersion(version, { from: middle as Window['from'], to: gap.to });
-      if (!hasWorsened(symptom, { before: old, during: lately })) return undefined;
-      const text = `It worsened by degrees: just before the problem, ${version} was at ${describeLevel(symptom, lately)}.`;
+      if (!(await worsenedSince(scene, deploy, symptom))) return undefined;
+      const text = `The worsening dates from the deploy. Until the problem began, ${version} was at ${describeLevel(symptom, atFirst)}.`;
       return toSuspect(scene, deploy, 0.45, [worse, { text, link }]);
     }
   }
@@ -83,6 +92,18 @@ async function examine(scene: Scene, deploy: Deploy, symptom: Symptom): Promise<
     worse,
     ...findings.map((text) => ({ text, link })),
   ]);
+}
+
+async function worsenedSince(scene: Scene, { service, time }: Deploy, symptom: Symptom): Promise<boolean> {
+  const points = await scene.byMinute(service, {
+    from: subtract(time, hours(1)),
+    to: scene.windows.during.to,
+  });
+  const minuteOf = (start: string): number => (Date.parse(start) - toMillis(time)) / 60_000 + 0.5;
+  return risesFromZero(
+    symptom,
+    points.map((point) => ({ ...point, minute: minuteOf(point.time) })),
+  );
 }
 
 /** What differs between the versions, and whether that is work which the old one did not do. */
@@ -140,6 +161,7 @@ function toSuspect(scene: Scene, deploy: Deploy, score: number, more: Evidence[]
     subject: version,
     title: `${service} ${version} was deployed`,
     score,
+    time,
     evidence: [
       { text: `${version} replaced ${previousVersion} ${when}.`, link: changesLink(scene, deploy) },
       ...more,

@@ -26,13 +26,13 @@ export function harmOf(symptom: Symptom, { before, during }: Pair): number {
 }
 
 /** Whether the level rose by a margin, and by more than chance. */
-export function hasWorsened(symptom: Symptom, { before, during }: Pair): boolean {
+export function hasWorsened(symptom: Symptom, { before, during }: Pair, sure = SURE): boolean {
   const [was, is] = [levelOf(symptom, before), levelOf(symptom, during)];
   if (before.calls === 0 || during.calls === 0 || is <= was * LEAST_RATIO[symptom]) return false;
   const error = Math.sqrt(1 / before.calls + 1 / during.calls);
   // The arcsine gives a share the same variance at any level.
-  if (symptom === 'errors') return 2 * (Math.asin(Math.sqrt(is)) - Math.asin(Math.sqrt(was))) >= SURE * error;
-  return Math.log(is / was) >= SURE * error * spreadOf(before);
+  if (symptom === 'errors') return 2 * (Math.asin(Math.sqrt(is)) - Math.asin(Math.sqrt(was))) >= sure * error;
+  return Math.log(is / was) >= sure * error * spreadOf(before);
 }
 
 /** The standard deviation of one duration over the mean, were durations log-normal. */

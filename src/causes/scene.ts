@@ -3,18 +3,23 @@ import type { Reading } from '../rollup/reading.ts';
 import type { Storage } from '../schema/storage.ts';
 import { allOf, term } from '../search/write.ts';
 import { formatInstant } from '../time/text.ts';
-import type { Window } from '../time/time.ts';
-import type { Red } from '../traces/answers.ts';
+import { hours, type Instant, minutes, type Window } from '../time/time.ts';
+import type { Red, RedAnswer } from '../traces/answers.ts';
 import { type Dimensions, parseQuestion, type SpanQuestion } from '../traces/question.ts';
 import { findRed } from '../traces/red.ts';
 import type { CitedEvidence, Hypothesis } from './answers.ts';
 import type { Pair } from './figures.ts';
+
+/** How long before a problem its cause may lie. A leak can take this long to show. */
+export const LOOK_BACK = hours(2);
 
 export type Evidence = Omit<CitedEvidence, 'id'>;
 
 /** A hypothesis before it is ranked. `score` lies between 0 and 1, and is a rank, not a probability. */
 export interface Suspect extends Omit<Hypothesis, 'support' | 'evidence'> {
   score: number;
+  /** Of a deploy. */
+  time?: Instant;
   evidence: Evidence[];
 }
 
@@ -63,6 +68,15 @@ export class Scene {
       findRed(this.sources.reading, this.requests(service, window, q), wanted),
     );
     return (series[0] as (typeof series)[number]).total;
+  }
+
+  /** The service's requests in each minute that has some. */
+  async byMinute(service: string, window: Window): Promise<RedAnswer['series'][number]['points']> {
+    const wanted = { maxGroups: 1, withoutQuantiles: true, resolution: { step: minutes(1) } };
+    const { series } = await this.noted(
+      findRed(this.sources.reading, this.requests(service, window), wanted),
+    );
+    return series[0]?.points ?? [];
   }
 
   async compare(service: string, q?: string): Promise<Pair<Red>> {
