@@ -24,7 +24,7 @@ export const selectionParameters = {
   ...windowParameters,
   service: list(z.string()),
   env: list(z.string()).describe('An empty value finds series with no environment.'),
-  route: list(z.string()).describe('The label `http.route`.'),
+  route: list(z.string()).describe('The label `http.route`, or `http.target` of an `http.server` metric.'),
   label: list(z.string()).describe(
     'Filters that must all hold: `key=value`, `key!=value`, `key=~regex` or `key!~regex`. A key names an attribute of the point, else of its resource.',
   ),

@@ -107,8 +107,15 @@ export class KnownSeries {
   }
 }
 
-function dimensionsOf({ resource }: Stream, labels: Labels): { env: string; route: string } {
-  return { env: resource.env ?? labels.env ?? '', route: labels.route ?? resource.route ?? '' };
+function dimensionsOf({ name, resource }: Stream, labels: Labels): { env: string; route: string } {
+  const route = labels.route ?? olderRoute(name, labels) ?? resource.route ?? '';
+  return { env: resource.env ?? labels.env ?? '', route };
+}
+
+/** Python's instrumentations, by default, put the route in `http.target`. On a span, that is the path. */
+function olderRoute(metric: string, { attributes }: Labels): string | undefined {
+  if (!metric.startsWith('http.server.')) return undefined;
+  return attributes.find(([key]) => key === 'http.target')?.[2];
 }
 
 export function writeRouteId(column: Int64Writer, { route }: Series): void {
