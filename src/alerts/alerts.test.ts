@@ -244,6 +244,25 @@ test('a rule waits for what is still in the spool', async () => {
   expect(await openProblems()).toEqual([]);
 });
 
+test('a rule on a metric decides nothing while its tiers are too far behind to be made up for', async () => {
+  const rule = {
+    name: 'deep',
+    signal: 'metrics',
+    metric: 'queue.depth',
+    measure: 'max',
+    window: '1m',
+    below: 1e9,
+  };
+  const flooded = altered(({ query }) => ({
+    unmarkedMinutes: async () => [secondOf(6)],
+    query: (asked) =>
+      /AS minute, toFloat64\(count/.test(asked.render().text) ? [{ minute: 0, total: 1e9 }] : query(asked),
+  }));
+  await evaluateAt(7, [rule], flooded);
+  expect(await openProblems()).toMatchObject([{ title: 'The rule deep cannot be evaluated' }]);
+  await evaluateAt(35, []);
+});
+
 test('the number of queries does not grow with the number of services', async () => {
   const queries = vi.spyOn(truespan.core.storage.engine, 'query');
   async function queriesFor(services: number, minute: number) {

@@ -1,3 +1,5 @@
+import { Problem } from '../api/problem.ts';
+import { lagWarningOf } from '../derived/read.ts';
 import type { Agg, QueryAnswer } from '../metrics/answers.ts';
 import { parseLabelFilter } from '../metrics/question.ts';
 import type { Asking, MetricSource } from '../metrics/source.ts';
@@ -38,6 +40,9 @@ export async function sampleMetric(
       asking,
     );
     if (answer.truncated) throw tooManyGroups(maxGroups);
+    // Points that are not counted yet would look like a drop, or like a recovery.
+    const lag = lagWarningOf(answer.meta);
+    if (lag !== undefined) throw new Problem(503, lag);
     return answer;
   }
 

@@ -40,6 +40,12 @@ export const dependencies: Derivation = derivation({
   lasting: sql`relation != 'waiting'`,
   compute: (store, windows) => computeRelations(store, windows, RELATIONS),
   affected: findWaiting,
+  betterInformed: (held, recomputed) => sql`
+    SELECT time FROM (
+      SELECT time, awaited, true AS is_held FROM ${held}
+      UNION ALL SELECT time, awaited, false FROM ${recomputed} WHERE relation = 'waiting')
+    GROUP BY time
+    HAVING countIf(is_held) > 0 AND uniqExactIf(awaited, awaited != 0) > uniqExactIf(awaited, awaited != 0 AND is_held)`,
 });
 
 /** The minutes whose spans were waiting for a parent, root or link target that lies in these windows. */

@@ -131,7 +131,30 @@ describe.each(['embedded', 'server'])('on the %s engine', (engine) => {
     await truespan.flush();
     for (const question of [everything, ...questions])
       expect((await expectJoin(fleet, question)).warnings).toEqual([]);
-  }, 120_000);
+    expect((await truespan.post('/api/verify')).differences).toEqual([]);
+  });
+
+  it('lets verify find and mend edges that are wrong, in any tier', async () => {
+    for (const tier of ['1m', '1h'])
+      await truespan.execute(`DELETE FROM dependencies_${tier} WHERE relation = 'call' AND service = 'cart'`);
+    const { differences } = await truespan.post('/api/verify', { repair: true });
+    expect(new Set(differences.map(({ table }) => table))).toEqual(
+      new Set(['dependencies_1m', 'dependencies_1h']),
+    );
+    await expectJoin(fleet, everything);
+  });
+
+  it('lets no repair erase an edge whose caller has expired since', async () => {
+    const links = [{ traceId: traceId(900), spanId: spanId(1) }];
+    await truespan.send([
+      service('sender', [span({ trace: 900, kind: PRODUCER, ago: 10 * 1440 * MINUTE })], 'slow'),
+      service('nightly', [span({ trace: 901, kind: CONSUMER, links })], 'slow'),
+    ]);
+    const { confirmation } = await truespan.get('/api/retention/traces/plan', { retention: '5d' });
+    await truespan.call('PUT', '/api/retention/traces', {}, { retention: '5d', confirm: confirmation });
+    expect((await truespan.post('/api/verify', { from: 'now-1h', repair: true })).differences).toEqual([]);
+    expect(await edgesOf({ env: 'slow' })).toEqual([expect.stringMatching(/sender .*nightly 1$/)]);
+  });
 
   const messaging = [text('messaging.system', 'kafka'), text('messaging.destination.name', 'orders')];
   const shop = { env: 'shop' };

@@ -21,6 +21,7 @@ export interface TierPlan extends Pick<TimedTable, 'name' | 'lifetime' | 'partit
 }
 
 export interface DerivedTier extends TimedTable, TierPlan {
+  readonly derivation: string;
   /** The first tier has none, and is worked out from raw rows. */
   readonly finer?: DerivedTier;
 }
@@ -43,10 +44,15 @@ interface Definition {
   readonly plans?: readonly TierPlan[];
   readonly layout?: { time: ComputedColumn; settings: Record<string, number> };
   /**
-   * How far before a minute the raw rows lie that decide its rows. A derivation that states this promises the same
-   * rows from the same raw rows, whenever they are worked out, so it can be verified.
+   * How far before a minute the raw rows lie that decide its rows. The same raw rows give the same rows whenever
+   * they are worked out, which is what `verify` goes by.
    */
   readonly reach?: Duration;
+  /**
+   * Where that has no bound: a SELECT of each `time` whose `held` rows were worked out with the help of raw rows that
+   * the `recomputed` ones could not find. Both are subqueries.
+   */
+  betterInformed?(held: Sql, recomputed: Sql): Sql;
   /** A SELECT of every column and `time`, one row for each key and minute, for the raw rows in these windows. */
   compute(store: Store, windows: Window[]): Promise<Sql>;
   /** The other minutes, in seconds since 1970, whose rows may be changed by new raw rows in these windows. */
@@ -79,6 +85,7 @@ export function derivation(definition: Definition): Derivation {
   const tiers: DerivedTier[] = [];
   for (const plan of plans) {
     tiers.push({
+      derivation: name,
       signal: definition.raw.signal,
       comment,
       engine: 'ReplacingMergeTree(generation)',

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import type { Engine } from '../clickhouse/engine.ts';
-import { at, parameter, sql } from '../clickhouse/sql.ts';
+import { at, parameter, type Sql, sql } from '../clickhouse/sql.ts';
 import { LONGEST_LIFETIME } from '../rollup/family.ts';
 import { count64, label, second, smallNumber, text } from '../schema/columns.ts';
 import type { TimedTable } from '../schema/tables.ts';
-import { add, days, earliest, type Instant, now } from '../time/time.ts';
-import { cutAt, rowsByMinute, windowsOf } from './buckets.ts';
+import { add, days, earliest, fromSeconds, type Instant, now, type Window } from '../time/time.ts';
+import { cutAt, inAny, rowsByMinute, secondOf, windowsOf } from './buckets.ts';
 import type { Derivation, Store } from './derivation.ts';
 
 /**
@@ -38,19 +38,43 @@ export interface StoredMark {
   reason: string;
 }
 
-/** The minutes that some tier is not up to date with. */
-export async function readMarks(store: Store, { name, raw, tiers }: Derivation): Promise<StoredMark[]> {
+/** The oldest minute, in seconds since 1970, for which a stage can still be done. */
+function oldestFor(stage: number, store: Store, { raw, tiers }: Derivation): number {
   // Only the first tier needs raw rows. A later one is still owed its minutes after those have gone.
   const rawFrom = store.completeFrom(raw);
-  const from = earliest(rawFrom, store.completeFrom(tiers[0]));
-  // In this order, a minute that is marked meanwhile is seen twice, and not missed.
-  const unmarked = (await store.unmarkedMinutes?.()) ?? [];
-  const marks = await store.query<StoredMark>(sql`
+  return secondOf(stage > 0 ? earliest(rawFrom, store.completeFrom(tiers[0])) : rawFrom);
+}
+
+/** Whether the rows that a mark's stage needs were dropped before it was done. Such a mark stays for good. */
+export const isLost = (
+  store: Store,
+  source: Derivation,
+  { minute, stage }: Pick<Mark, 'minute' | 'stage'>,
+): boolean => minute < oldestFor(stage, store, source);
+
+function unfinished(store: Store, { name }: Derivation, where: Sql): Promise<StoredMark[]> {
+  return store.query<StoredMark>(sql`
     SELECT toUInt32(time) AS minute, toInt32(argMax(steps_done, version) + ${ARRIVED}) AS stage,
       argMax(problem, version) AS reason
-    FROM derived_marks WHERE derivation = ${name} AND time >= ${at(from)}
-    GROUP BY time HAVING stage < ${DONE} AND (stage > 0 OR time >= ${at(rawFrom)})`);
-  return [...marks, ...unmarked.map((minute) => ({ minute, stage: ARRIVED, reason: '' }))];
+    FROM derived_marks WHERE derivation = ${name} AND ${where} GROUP BY time HAVING stage < ${DONE}`);
+}
+
+/** The minutes that some tier is not up to date with yet. */
+export async function readMarks(store: Store, source: Derivation): Promise<StoredMark[]> {
+  // In this order, a minute that is marked meanwhile is seen twice, and not missed.
+  const unmarked = (await store.unmarkedMinutes?.()) ?? [];
+  const marks = await unfinished(store, source, sql`time >= ${at(fromSeconds(oldestFor(1, store, source)))}`);
+  return [
+    ...marks.filter((mark) => !isLost(store, source, mark)),
+    ...unmarked.map((minute) => ({ minute, stage: ARRIVED, reason: '' })),
+  ];
+}
+
+/** The minutes of a window that some tier will never be up to date with, oldest first. */
+export async function lostMinutes(store: Store, source: Derivation, window: Window): Promise<number[]> {
+  const { before } = cutAt([window], store.completeFrom(source.raw));
+  const marks = before.length > 0 ? await unfinished(store, source, inAny(before)) : [];
+  return minutesOf(marks.filter((mark) => isLost(store, source, mark))).sort((a, b) => a - b);
 }
 
 /** The marks, and those that the worker will add once it asks which minutes the new rows before `end` affect. */
@@ -147,6 +171,11 @@ export class Marks {
       }
       await this.write(minutesOf(unchanged), next);
     });
+  }
+
+  /** Does no more for these. The table keeps them unfinished, which tells readers what is missing. */
+  abandon(lost: Mark[]): void {
+    for (const { minute } of lost) this.marks.delete(minute);
   }
 
   /** Tells readers why these minutes are behind. */

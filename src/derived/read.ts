@@ -6,7 +6,7 @@ import { formatDuration, formatInstant } from '../time/text.ts';
 import { type Duration, fromSeconds, inSeconds, minutes, subtract, type Window } from '../time/time.ts';
 import { bucketOf, common, cutAt, rowsByMinute, secondOf, unite, windowsOf, without } from './buckets.ts';
 import { columnList, currentRows, type Derivation, type DerivedTier, type Store } from './derivation.ts';
-import { ARRIVED, foreseeMarks, minutesOf, readMarks, type StoredMark } from './marks.ts';
+import { ARRIVED, foreseeMarks, lostMinutes, minutesOf, readMarks, type StoredMark } from './marks.ts';
 
 /** The most that a reader computes for itself while the worker is behind. */
 const MAX_RAW_ROWS = 2_000_000;
@@ -14,6 +14,12 @@ const MAX_STALE_WINDOWS = 200;
 
 /** Rows that arrive for a minute older than this are late. */
 const LATE = minutes(3);
+
+const CATCHING_UP = 'The derived tables are catching up';
+
+/** The warning of an answer that is too low for now, and will be right later. */
+export const lagWarningOf = ({ warnings }: Meta): string | undefined =>
+  warnings.find((warning) => warning.startsWith(CATCHING_UP));
 
 export interface DerivedQuestion {
   window: Window;
@@ -87,7 +93,12 @@ export async function readDerived(
     ...read.map(({ tier, windows }) => sql`${currentRows(tier, windows)} AND ${where}`),
     ...(fromRaw.length > 0 ? [sql`(${await compute(reading, fromRaw, planned.step)}) WHERE ${where}`] : []),
   ].map((from) => sql`SELECT ${list} FROM ${from}`);
-  const warnings = [...planned.warnings, ...describeLag(reading, marks, skipped, affected !== undefined)];
+  const lost = await lostMinutes(reading, source, planned.window);
+  const warnings = [
+    ...planned.warnings,
+    ...describeLag(reading, marks, skipped, affected !== undefined),
+    ...(lost.length > 0 ? [describeLoss(lost)] : []),
+  ];
   return {
     rows: sql`(${join(selects, '\nUNION ALL\n')})`,
     window: planned.window,
@@ -100,7 +111,7 @@ export async function readDerived(
           tier: stored[0] ? formatDuration(stored[0].tier.step) : 'raw',
           step: planned.step === undefined ? undefined : inSeconds(planned.step),
           ...more,
-          partial: planned.partial || skipped.length > 0 || more.partial === true,
+          partial: planned.partial || skipped.length + lost.length > 0 || more.partial === true,
           warnings: [...warnings, ...(more.warnings ?? [])],
         },
       ),
@@ -118,6 +129,11 @@ async function isTooMuch(
   return [...sizes.values()].reduce((sum, rows) => sum + rows, 0) > MAX_RAW_ROWS;
 }
 
+function describeLoss(lost: number[]): string {
+  const [from, to] = [lost[0] as number, (lost.at(-1) as number) + 60].map(fromSeconds).map(formatInstant);
+  return `Some records between ${from} and ${to} were dropped before they had been counted, and may be missing.`;
+}
+
 function describeLag(
   reading: Reading,
   marks: StoredMark[],
@@ -129,8 +145,7 @@ function describeLag(
   const late = marks.find(({ stage, minute }) => stage === ARRIVED && minute < lateBefore);
   return [
     failed && `The derived tables could not be brought up to date: ${failed.reason}`,
-    skipped &&
-      `The derived tables are catching up, so some records from ${formatInstant(skipped.from)} on are not counted yet.`,
+    skipped && `${CATCHING_UP}, so some records from ${formatInstant(skipped.from)} on are not counted yet.`,
     !(failed || skipped || foreseen) &&
       late &&
       `Records for ${formatInstant(fromSeconds(late.minute))} came late, and are not yet joined to those of other minutes.`,

@@ -1,32 +1,27 @@
-import { join, type Sql, sql, trusted } from '../clickhouse/sql.ts';
+import { join, sql, trusted } from '../clickhouse/sql.ts';
 import { unmarkedMinutes } from '../cluster/arrivals.ts';
-import type { Verdict } from '../rollup/verify.ts';
+import { formatHour, type Verdict } from '../rollup/verify.ts';
 import { byShardOf } from '../schema/by-shard.ts';
 import type { Storage } from '../schema/storage.ts';
-import { formatInstant } from '../time/text.ts';
-import { fromSeconds, hours, isEmpty, now, subtract, type Window, widen } from '../time/time.ts';
-import { bucketOf, inAny, rowsByMinute, windowsOf, without } from './buckets.ts';
+import { fromSeconds, hours, isEmpty, now, split, subtract, type Window, widen } from '../time/time.ts';
+import { bucketOf, common, inAny, rowsByMinute, secondOf, windowsOf, without } from './buckets.ts';
 import {
-  columnList,
   currentRows,
   type Derivation,
   type DerivedTier,
+  type Origin,
   originsOf,
   replaceBuckets,
   rightRows,
   type Store,
 } from './derivation.ts';
+import { countDifferences } from './differences.ts';
 import { foreseeMarks, minutesOf } from './marks.ts';
-
-/** Floats that were added in another order differ in their last digits. */
-const TOLERANCE = 1e-9;
+import { stretchesOf } from './stretches.ts';
 
 const ALL_TIME = { from: fromSeconds(0), to: fromSeconds(2 ** 32 - 3600) };
 
-const verifiable = (sources: readonly Derivation[]): Derivation[] =>
-  sources.filter(({ reach }) => reach !== undefined);
-
-/** The hours in which the derivations that can be verified have raw rows or buckets, oldest first. */
+/** The hours in which these derivations have raw rows or buckets, oldest first. */
 export async function derivedHours(
   storage: Storage,
   sources: readonly Derivation[],
@@ -34,7 +29,7 @@ export async function derivedHours(
 ): Promise<Window[]> {
   await storage.schema();
   const wide = widen(window, hours(1));
-  const selects = verifiable(sources)
+  const selects = sources
     .flatMap(({ raw, tiers }) => [
       sql`${trusted(raw.name)} WHERE true`,
       ...tiers.map((tier) => sql`${trusted(tier.name)} WHERE role = 'seal'`),
@@ -69,28 +64,40 @@ export async function verifyDerived(
     };
     for (const origin of originsOf(store, source, tier, await settled(store, source, tier, hour))) {
       if (origin.finer === undefined && (await hasLostContext(store, source, hour))) continue;
-      const { windows, finer = source.raw } = origin;
-      const right = await rightRows(store, source, tier, origin);
-      const [found] = await store.query<{ rows: number }>(
-        countDifferences(source, right, currentRows(tier, windows)),
-      );
+      let rows = 0;
+      for (const windows of await inStretches(store, source, tier, origin)) {
+        const wrong = await wrongBuckets(store, source, tier, { ...origin, windows });
+        for (const bucket of wrong) rows += bucket.rows;
+        if (repair && wrong.length > 0) {
+          const mended = {
+            ...origin,
+            windows: windowsOf(
+              wrong.map(({ start }) => start),
+              tier.step,
+            ),
+          };
+          const right = await rightRows(store, source, tier, mended);
+          await replaceBuckets(engine, source, tier, {
+            windows: mended.windows,
+            rows: right,
+            serial: Date.now() * 1000,
+          });
+        }
+      }
       verdict.compared++;
-      if (!found?.rows) continue;
-      if (repair)
-        await replaceBuckets(engine, source, tier, { windows, rows: right, serial: Date.now() * 1000 });
-      const [from, to] = [formatInstant(hour.from), formatInstant(hour.to)];
-      verdict.differences.push({
-        table: tier.name,
-        source: finer.name,
-        from,
-        to,
-        rows: found.rows,
-        repaired: repair,
-      });
+      const from = (origin.finer ?? source.raw).name;
+      if (rows > 0)
+        verdict.differences.push({
+          table: tier.name,
+          source: from,
+          ...formatHour(hour),
+          rows,
+          repaired: repair,
+        });
     }
   }
 
-  for (const source of verifiable(sources)) {
+  for (const source of sources) {
     for (const hour of await derivedHours(storage, [source], window)) {
       // Under the lease, no batch is between storing its rows and marking their minutes.
       for (const tier of source.tiers) await lease(() => check(source, tier, hour));
@@ -116,20 +123,44 @@ async function hasLostContext(
   return (await rowsByMinute(store, tiers.at(-1) as DerivedTier, [lost], sql`role = 'seal'`)).size > 0;
 }
 
-function countDifferences(source: Derivation, right: Sql, held: Sql): Sql {
-  const keys = trusted([...Object.keys({ ...source.keys, ...source.trailing }), 'time'].join(', '));
-  const agreements = Object.entries(source.measures).map(([name, { column }]) => {
-    const [a, b] = [`anyIf(${name}, is_held)`, `anyIf(${name}, NOT is_held)`];
-    if (column.kind !== 'float') return `${a} = ${b}`;
-    const near = `isFinite(${a} - ${b}) AND abs(${a} - ${b}) <= ${TOLERANCE} * (1 + abs(${a}))`;
-    return `(${a} = ${b} OR (isNaN(${a}) AND isNaN(${b})) OR (${near}))`;
-  });
-  return sql`
-    SELECT toUInt32(count()) AS rows FROM (
-      SELECT 1 FROM (
-        SELECT ${columnList(source)}, false AS is_held FROM (${right})
-        UNION ALL
-        SELECT ${columnList(source)}, true AS is_held FROM ${held})
-      GROUP BY ${keys}
-      HAVING NOT (count() = 2 AND countIf(is_held) = 1 AND ${trusted(agreements.join(' AND '))}))`;
+async function inStretches(
+  store: Store,
+  source: Derivation,
+  tier: DerivedTier,
+  origin: Origin,
+): Promise<Window[][]> {
+  const starts = origin.windows.flatMap((window) =>
+    [...split(window, tier.step)].map(({ from }) => bucketOf(secondOf(from), tier.step)),
+  );
+  const stretches = await stretchesOf(
+    store,
+    source,
+    tier,
+    starts.map((start) => ({ start })),
+  );
+  return stretches.map((stretch) =>
+    common(
+      origin.windows,
+      windowsOf(
+        stretch.map(({ start }) => start),
+        tier.step,
+      ),
+    ),
+  );
+}
+
+async function wrongBuckets(
+  store: Store,
+  source: Derivation,
+  tier: DerivedTier,
+  origin: Origin,
+): Promise<{ start: number; rows: number }[]> {
+  const right = sql`(${await rightRows(store, source, tier, origin)})`;
+  const held = sql`(SELECT * FROM ${currentRows(tier, origin.windows)})`;
+  const wrong = await store.query<{ start: number; rows: number }>(countDifferences(source, right, held));
+  if (wrong.length === 0 || origin.finer || !source.betterInformed) return wrong;
+  const trusty = await store.query<{ start: number }>(
+    sql`SELECT toUInt32(time) AS start FROM (${source.betterInformed(held, right)})`,
+  );
+  return wrong.filter(({ start }) => !trusty.some((bucket) => bucket.start === start));
 }

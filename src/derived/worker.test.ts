@@ -70,6 +70,7 @@ async function hourFrom(second) {
   return {
     votes: Object.fromEntries(found.map(({ winner, total }) => [winner, total])),
     tables: meta({}).tables,
+    ...(meta({}).partial && { warnings: meta({}).warnings }),
   };
 }
 
@@ -156,4 +157,21 @@ it('still owes a coarser tier the minutes whose raw rows have gone', async () =>
     INSERT INTO derived_marks (derivation, time, steps_done, version) VALUES ('owed', ${minute}, 2, 1), ('owed', ${minute + 60}, 1, 1)`);
   const store = { query: engine.query, completeFrom: (table) => (table === raw ? now() : fromSeconds(0)) };
   expect(await readMarks(store, source)).toEqual([{ minute, stage: 1, reason: '' }]);
+});
+
+it('declares for good a minute whose raw rows were dropped before it was computed, and no other', async () => {
+  const [counted, lost] = [hourAgo(30), hourAgo(28)];
+  await vote('a', counted);
+  await worker.flush();
+  await vote('b', lost + 600);
+  const { coverage } = await storage.schema();
+  await coverage.moveForward([raw, winners.tiers[0]].map((table) => [table, fromSeconds(hourAgo(20))]));
+  const declared = { votes: {}, warnings: [expect.stringMatching(/:10:00.*:11:00.*dropped before/)] };
+  expect(await hourFrom(lost)).toMatchObject(declared);
+  await worker.flush();
+  await worker.close();
+  worker = startWorker();
+  await worker.flush();
+  expect(await hourFrom(lost)).toMatchObject(declared);
+  expect(await hourFrom(counted)).toEqual({ votes: { a: 1 }, tables: ['winners_1h'] });
 });

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { byShardOf } from '../schema/by-shard.ts';
 import type { Storage } from '../schema/storage.ts';
 import { inSeconds, now } from '../time/time.ts';
-import { bucketOf, cutAt, rowsByMinute, windowsOf } from './buckets.ts';
+import { bucketOf, cutAt, windowsOf } from './buckets.ts';
 import {
   type Derivation,
   type DerivedTier,
@@ -12,7 +12,8 @@ import {
   rightRows,
   type Store,
 } from './derivation.ts';
-import { ARRIVED, type Mark, Marks, tierAt } from './marks.ts';
+import { ARRIVED, isLost, type Mark, Marks, tierAt } from './marks.ts';
+import { stretchesOf } from './stretches.ts';
 
 /** A bucket is recomputed once it has ended and no batch has touched it for this long: twice a batch's age. */
 const QUIET_MS = 20_000;
@@ -25,8 +26,7 @@ const RETRY_MS = 60_000;
 /** Stretches worked on at once. Each statement runs on one thread, and no two stretches share a bucket. */
 const LANES = 2;
 
-/** The most that one statement takes on, unless a single bucket is larger. */
-const STRETCH_ROWS = 500_000;
+/** The most that one statement takes on, however few rows they have. */
 const STRETCH_BUCKETS = 240;
 
 interface Bucket {
@@ -172,30 +172,9 @@ export class Worker {
   }
 
   private async *stretches(buckets: Bucket[], stage: number): AsyncGenerator<Bucket[]> {
-    const tier = this.tierOf(stage);
-    const { step } = tier;
     for (let first = 0; first < buckets.length; first += STRETCH_BUCKETS) {
       const some = buckets.slice(first, first + STRETCH_BUCKETS);
-      const store = await this.store();
-      const origins =
-        some.length > 1 ? originsOf(store, this.source, tier, windowsOf(startsOf(some), step)) : [];
-      const sizes = new Map<number, number>();
-      for (const { finer = this.source.raw, windows } of origins) {
-        for (const [minute, rows] of await rowsByMinute(store, finer, windows)) {
-          sizes.set(bucketOf(minute, step), rows + (sizes.get(bucketOf(minute, step)) ?? 0));
-        }
-      }
-      let [stretch, rows]: [Bucket[], number] = [[], 0];
-      for (const bucket of some) {
-        const size = sizes.get(bucket.start) ?? 0;
-        if (stretch.length > 0 && rows + size > STRETCH_ROWS) {
-          yield stretch;
-          [stretch, rows] = [[], 0];
-        }
-        stretch.push(bucket);
-        rows += size;
-      }
-      yield stretch;
+      yield* await stretchesOf(await this.store(), this.source, this.tierOf(stage), some);
     }
   }
 
@@ -207,7 +186,14 @@ export class Worker {
       if (!this.closing.signal.aborted) await marks.fail(taken, stage, (error as Error).message);
       throw error;
     }
-    await marks.advance(taken, stage);
+    // Asked afterwards, since rows may be dropped while they are being read.
+    const store = await this.store();
+    const lost = taken.filter((mark) => isLost(store, this.source, mark));
+    marks.abandon(lost);
+    await marks.advance(
+      taken.filter((mark) => !lost.includes(mark)),
+      stage,
+    );
   }
 
   private async perform(marks: Marks, starts: number[], stage: number): Promise<void> {

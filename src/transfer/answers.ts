@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SIGNAL_NAMES } from '../api/signals.ts';
 
 /** Since 1970. */
 const second = z
@@ -46,11 +47,12 @@ export const standingSchema = z.object({
 });
 
 export const unsettledSchema = z
-  .array(z.int().min(0))
-  .describe('Minutes since 1970 whose derived rows must be recomputed.');
+  .record(z.enum(SIGNAL_NAMES), z.array(z.int().min(0)))
+  .describe('By signal, the minutes since 1970 whose derived rows must be recomputed.');
 
 export type Outline = z.infer<typeof outlineSchema>;
 export type Chunk = z.infer<typeof chunkSchema>;
+export type Unsettled = z.infer<typeof unsettledSchema>;
 export type Standing = z.infer<typeof standingSchema>;
 
 /** A store, a running Truespan or a backup. */
@@ -61,7 +63,7 @@ export interface Source {
   /** In ClickHouse's Native format, gzipped. */
   read(chunk: Chunk): Promise<Buffer>;
   /** Asked after the last read. */
-  unsettled(markSerial: string): Promise<number[]>;
+  unsettled(markSerial: string): Promise<Unsettled>;
 }
 
 /** Each step may be interrupted, and taken again. */
@@ -69,5 +71,5 @@ export interface Target {
   begin(outline: Outline): Promise<void>;
   inspect(chunk: Chunk): Promise<Standing>;
   write(chunk: Chunk, bytes: Buffer): Promise<void>;
-  finish(outline: Outline, unsettled: number[]): Promise<void>;
+  finish(outline: Outline, unsettled: Unsettled): Promise<void>;
 }

@@ -1,7 +1,10 @@
+import { bySignal } from '../api/signals.ts';
 import type { Engine } from '../clickhouse/engine.ts';
 import { parameter, sql, within } from '../clickhouse/sql.ts';
-import type { Derivation } from '../derived/derivation.ts';
+import type { Derivation, DerivedTier } from '../derived/derivation.ts';
+import type { Storage } from '../schema/storage.ts';
 import { hours, type Window, widen } from '../time/time.ts';
+import type { Unsettled } from './answers.ts';
 
 /** Derived rows are moved as they are. These tell where they may not fit the raw rows that are moved with them. */
 
@@ -14,11 +17,15 @@ export async function markSerial(engine: Engine): Promise<string> {
 }
 
 /** The minutes that have been worked on since then, or still wait for it. */
-export async function minutesUnsettledSince(engine: Engine, serial: string): Promise<number[]> {
-  const rows = await engine.query<{ minute: number }>(sql`
-    SELECT DISTINCT toUInt32(intDiv(toUInt32(time), 60)) AS minute FROM derived_marks GROUP BY derivation, time
+export async function minutesUnsettledSince({ engine, tables }: Storage, serial: string): Promise<Unsettled> {
+  const rows = await engine.query<{ derivation: string; minute: number }>(sql`
+    SELECT derivation, toUInt32(intDiv(toUInt32(time), 60)) AS minute FROM derived_marks GROUP BY derivation, time
     HAVING max(version) > ${parameter('Int64', serial)} OR argMax(steps_done, version) < ${ALL_STEPS}`);
-  return rows.map(({ minute }) => minute);
+  const tiers = tables.filter((table): table is DerivedTier => 'derivation' in table);
+  return bySignal((signal) => {
+    const own = tiers.filter((tier) => tier.signal === signal).map((tier) => tier.derivation);
+    return rows.filter(({ derivation }) => own.includes(derivation)).map(({ minute }) => minute);
+  });
 }
 
 /** The minutes of a window that lie in an hour for which this store has derived rows of its own. */
@@ -31,7 +38,10 @@ export async function minutesWorkedOn(engine: Engine, window: Window): Promise<n
   return rows.map(({ minute }) => minute);
 }
 
-/** For a store with no worker running. A worker that finds no mark at all recomputes everything, so there is always one. */
+/**
+ * For a store with no worker running. A worker that finds no mark at all recomputes everything, so there is always a
+ * finished one, of a version that any other replaces.
+ */
 export async function leaveMarks(
   engine: Engine,
   derivations: Derivation[],
@@ -39,12 +49,13 @@ export async function leaveMarks(
 ): Promise<void> {
   const seconds = parameter(
     'Array(UInt32)',
-    [...minutes, Math.floor(Date.now() / 60_000)].map((minute) => minute * 60),
+    minutes.map((minute) => minute * 60),
   );
   for (const { name } of derivations) {
     await engine.execute(sql`
       INSERT INTO derived_marks (derivation, time, steps_done, version)
-      SELECT ${name}, arrayJoin(arrayDistinct(${seconds})), 0,
-        (SELECT greatest(max(version) + 1, ${Date.now() * 1000}) FROM derived_marks)`);
+      SELECT ${name}, arrayJoin(${seconds}), 0,
+        (SELECT greatest(max(version) + 1, ${Date.now() * 1000}) FROM derived_marks)
+      UNION ALL SELECT ${name}, toUInt32(toStartOfMinute(now())), ${ALL_STEPS}, 1`);
   }
 }

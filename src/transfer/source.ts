@@ -12,7 +12,7 @@ import type { Storage } from '../schema/storage.ts';
 import type { Table } from '../schema/tables.ts';
 import { formatInstant } from '../time/text.ts';
 import { fromSeconds, now } from '../time/time.ts';
-import type { Chunk, Outline, Source } from './answers.ts';
+import type { Chunk, Outline, Source, Unsettled } from './answers.ts';
 import {
   columnsOf,
   currentRows,
@@ -125,9 +125,9 @@ export class StoreSource implements Source {
     return promisify(gzip)(bytes, { level: 1 });
   }
 
-  async unsettled(serial: string): Promise<number[]> {
+  async unsettled(serial: string): Promise<Unsettled> {
     await this.flush();
-    return minutesUnsettledSince(this.storage.engine, serial);
+    return minutesUnsettledSince(this.storage, serial);
   }
 
   /** A power of two, so that it seldom differs from one run to the next, and the same chunks are found again. */

@@ -14,7 +14,7 @@ import { belongsOn, shardKeyOf } from '../schema/wrappers.ts';
 import { Records } from '../state/records.ts';
 import { fromSeconds, hours, now, split, type Window, widen } from '../time/time.ts';
 import { adopt, timedTables } from './adopt.ts';
-import type { Chunk, Outline, Standing, Target } from './answers.ts';
+import type { Chunk, Outline, Standing, Target, Unsettled } from './answers.ts';
 import {
   columnsOf,
   currentRows,
@@ -122,14 +122,14 @@ export class StoreTarget implements Target {
     });
   }
 
-  async finish(outline: Outline, unsettled: number[]): Promise<void> {
+  async finish(outline: Outline, unsettled: Unsettled): Promise<void> {
     const schema = await this.storage.schema();
     for (const [table, { gap }] of timedTables(schema, outline)) {
       if (gap === undefined || schema.coverage.gap(table)) continue;
       await schema.coverage.openGaps([[table, fromSeconds(gap.from)]]);
       await schema.coverage.narrowGaps([table], fromSeconds(gap.to));
     }
-    for (const signal of SIGNAL_NAMES) await this.options.stored(signal, unsettled);
+    for (const signal of SIGNAL_NAMES) await this.options.stored(signal, unsettled[signal]);
     for (const doubt of await this.doubts.list())
       if (outline.days.includes(Number(doubt.day))) await this.doubts.remove(doubt);
     await schema.reread();

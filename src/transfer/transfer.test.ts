@@ -96,7 +96,7 @@ it('copies exactly, though cut off between chunks and in the middle of inserts, 
     );
 
     const first = await run();
-    expect(first.unsettled).toEqual([]);
+    expect(Object.values(first.unsettled).flat()).toEqual([]);
     expect(first.chunks.some(({ slice }) => slice?.[1] > 1)).toBe(true);
     await origin.send(calls(10, 40 * MINUTE));
     const second = await run();
@@ -152,7 +152,7 @@ it('backs up and restores running stores, each cut off once, and keeps what the 
     options,
   );
   expect(sent).toBeLessThan(chunks.length);
-  expect(unsettled).not.toEqual([]);
+  expect([unsettled.traces.length > 0, unsettled.metrics]).toEqual([true, []]);
   await expect(backUp(source, backup, options)).rejects.toThrow(/finished backup/);
   expect((await stat(join(backup, 'truespan-backup.json'))).mode & 0o077).toBe(0);
 

@@ -1,4 +1,4 @@
-import type { Chunk, Outline, Source, Target } from './answers.ts';
+import type { Chunk, Outline, Source, Target, Unsettled } from './answers.ts';
 
 /** Told the name of each stage as it begins, and its size. */
 export type Stages = (label: string, total: number) => { update(done: number): void; stop(): void };
@@ -6,7 +6,7 @@ export type Stages = (label: string, total: number) => { update(done: number): v
 export interface Moved {
   outline: Outline;
   chunks: Chunk[];
-  unsettled: number[];
+  unsettled: Unsettled;
   /** How many of the chunks the target lacked. */
   sent: number;
 }

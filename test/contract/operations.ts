@@ -116,7 +116,9 @@ export async function lookAfterStore({ call }: Caller, execute: (statement: stri
   const { bytes: _, ...outline } = await call('GET /api/transfer/outline');
   const chunk = JSON.stringify((await call('GET /api/transfer/chunks'))[0]);
   const { bytes } = await call('GET /api/transfer/rows', { query: { chunk } });
-  await call('GET /api/transfer/unsettled', { query: { markSerial: outline.markSerial } });
+  const { bytes: __, ...unsettled } = await call('GET /api/transfer/unsettled', {
+    query: { markSerial: outline.markSerial },
+  });
   await call('POST /api/transfer/begin', { body: outline });
   await call('GET /api/transfer/standing', { query: { chunk } });
   await call('PUT /api/transfer/rows', {
@@ -124,7 +126,7 @@ export async function lookAfterStore({ call }: Caller, execute: (statement: stri
     headers: { 'content-type': 'application/gzip' },
     body: bytes,
   });
-  await call('POST /api/transfer/finish', { body: { outline, unsettled: [] } });
+  await call('POST /api/transfer/finish', { body: { outline, unsettled } });
 
   const finish = ({ id }) =>
     expect
