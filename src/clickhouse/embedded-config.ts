@@ -9,6 +9,8 @@ export const EMBEDDED_CONFIG = `<clickhouse>
   <mark_cache_size>${128 * MIB}</mark_cache_size>
   <index_mark_cache_size>${32 * MIB}</index_mark_cache_size>
   <merge_tree>
+    <!-- The retention job alone drops what has expired: unlike a TTL, it doubts a clock that has leapt. -->
+    <max_number_of_merges_with_ttl_in_pool>0</max_number_of_merges_with_ttl_in_pool>
     <!-- Merged parts are synced, so their sources can go at once, in small steps that stall no insert. -->
     <old_parts_lifetime>10</old_parts_lifetime>
     <merge_tree_clear_old_parts_interval_seconds>5</merge_tree_clear_old_parts_interval_seconds>

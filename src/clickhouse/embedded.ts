@@ -9,7 +9,7 @@ import type { Engine } from './engine.ts';
 import { EngineError } from './errors.ts';
 import { parseRows } from './rows.ts';
 import { READ_SETTINGS, type Settings, WRITE_SETTINGS } from './settings.ts';
-import { type Sql, sql } from './sql.ts';
+import { type Sql, sql, trusted } from './sql.ts';
 
 /**
  * Each running statement holds one of libuv's threads, which file writes need too. The launcher asks for
@@ -19,6 +19,9 @@ const READERS = 6;
 const WRITERS = 3;
 
 const KILL_INTERVAL_MS = 100;
+
+/** The configuration stops merges that are made for a TTL. This keeps the others from applying it, in existing tables. */
+const IGNORE_TTL = 'SYSTEM STOP TTL MERGES';
 
 /** Opens the store in `directory`. A process can have one store open at a time. */
 export async function openEmbedded(directory: string): Promise<Engine> {
@@ -36,7 +39,7 @@ export async function openEmbedded(directory: string): Promise<Engine> {
   const connect = (): Session => new Session(root, { connectionArgs: [`--config-file=${configFile}`] });
   // The engine runs for as long as one connection is open. This one is never replaced.
   const anchor = connect();
-  anchor.query('CREATE DATABASE IF NOT EXISTS truespan');
+  anchor.query(`${IGNORE_TTL}; CREATE DATABASE IF NOT EXISTS truespan`);
   await rm(staging, { recursive: true, force: true });
   await mkdir(staging);
 
@@ -68,6 +71,7 @@ export async function openEmbedded(directory: string): Promise<Engine> {
 
     async execute(statement: Sql): Promise<void> {
       await writes.run(statement);
+      if (statement.render().text.startsWith('CREATE TABLE')) await writes.run(trusted(IGNORE_TTL));
     },
 
     async load({ id, structure, blocks, statement }): Promise<void> {
@@ -99,7 +103,7 @@ async function stage(path: string, blocks: readonly Buffer[]): Promise<void> {
   const file = await open(path, 'w');
   const { bytesWritten } = await file.writev([...blocks]).finally(() => file.close());
   if (bytesWritten < blocks.reduce((total, { length }) => total + length, 0))
-    throw new Error('the disk is full');
+    throw new Error('No space left on device');
 }
 
 interface ConnectionPool {

@@ -9,6 +9,7 @@ import { count32, structureOf } from '../schema/columns.ts';
 import { fromNanos } from '../time/time.ts';
 import { ByteBuffer } from './byte-buffer.ts';
 import { openEmbedded } from './embedded.ts';
+import { EngineError } from './errors.ts';
 import { connectToServer } from './server.ts';
 import { at, sql, trusted, within } from './sql.ts';
 
@@ -202,6 +203,15 @@ describe.each([
       await expect.poll(replaced, { timeout: 100_000, interval: 500 }).toBe(0);
     },
   );
+});
+
+it('takes a full disk for an outage, whichever file met it, but not text that speaks of one', () => {
+  const failure = (type) => new EngineError('errno: 28, strerror: No space left on device', type).failure;
+  expect(['CANNOT_OPEN_FILE', 'STD_EXCEPTION', 'SYNTAX_ERROR'].map(failure)).toEqual([
+    'unavailable',
+    'unavailable',
+    'refused',
+  ]);
 });
 
 it('tells a server that is away from one that refuses the credentials', async () => {

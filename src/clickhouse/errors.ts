@@ -12,13 +12,13 @@ const FAILURES: Record<Exclude<Failure, 'refused'>, string[]> = {
     'ALL_CONNECTION_TRIES_FAILED',
     'ALL_REPLICAS_ARE_STALE',
     'ATTEMPT_TO_READ_AFTER_EOF',
+    'CANNOT_FSYNC',
     'CANNOT_READ_FROM_SOCKET',
     'CANNOT_SCHEDULE_TASK',
     'CANNOT_WRITE_TO_FILE_DESCRIPTOR',
     'CANNOT_WRITE_TO_SOCKET',
     'KEEPER_EXCEPTION',
     'NETWORK_ERROR',
-    'NOT_ENOUGH_SPACE',
     'QUERY_WAS_CANCELLED',
     'QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING',
     'SOCKET_TIMEOUT',
@@ -37,6 +37,14 @@ const FAILURES: Record<Exclude<Failure, 'refused'>, string[]> = {
   denied: ['ACCESS_DENIED', 'AUTHENTICATION_FAILED', 'REQUIRED_PASSWORD', 'UNKNOWN_USER', 'READONLY'],
 };
 
+/** A full disk is reported under the name of whichever file operation met it. */
+const NO_SPACE = /No space left on device|Disk quota exceeded|ENOSPC|EDQUOT/;
+const FILE_ERROR = /^(CANNOT_|STD_EXCEPTION|ERRNO|SYSTEM_ERROR|UNKNOWN$)/;
+
+function isDiskFull(message: string, type = 'UNKNOWN'): boolean {
+  return type === 'NOT_ENOUGH_SPACE' || (FILE_ERROR.test(type) && NO_SPACE.test(message));
+}
+
 export class EngineError extends Error {
   readonly failure: Failure;
 
@@ -46,8 +54,10 @@ export class EngineError extends Error {
     readonly type: string | undefined,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    const diskFull = isDiskFull(message, type);
+    super(diskFull ? `ClickHouse's disk is full: ${message}` : message, options);
     const known = Object.entries(FAILURES).find(([, types]) => types.includes(type ?? ''));
-    this.failure = type === undefined ? 'unavailable' : ((known?.[0] as Failure | undefined) ?? 'refused');
+    this.failure =
+      type === undefined || diskFull ? 'unavailable' : ((known?.[0] as Failure | undefined) ?? 'refused');
   }
 }

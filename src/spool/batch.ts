@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { type FileHandle, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sync } from './durable.ts';
-import { decodeFrames, type Frame } from './frames.ts';
+import { decodeFrames, type Segment } from './frames.ts';
 
 const RANDOM_BITS = 20n;
 
@@ -43,7 +43,8 @@ export class Batch {
     const length = frame.reduce((total, part) => total + part.length, 0);
     try {
       const { bytesWritten } = await this.handle.writev(frame);
-      if (bytesWritten < length) throw Object.assign(new Error('the disk is full'), { syscall: 'write' });
+      if (bytesWritten < length)
+        throw Object.assign(new Error('a write was cut short'), { syscall: 'write', code: 'ENOSPC' });
       await this.handle.datasync();
     } catch (error) {
       await this.handle.truncate(this.bytes).catch(() => {});
@@ -76,14 +77,14 @@ export class Batch {
     await this.handle?.close();
   }
 
-  async read(): Promise<{ frames: Frame[]; damaged: boolean }> {
+  async read(): Promise<Segment> {
     // In one call: `readFile` takes a turn of the event loop for each half megabyte, and under load turns are long.
     const file = await open(this.path);
     const { buffer, bytesRead } = await file
       .read(Buffer.allocUnsafeSlow(this.bytes))
       .finally(() => file.close());
-    const { frames, damaged } = decodeFrames(buffer.subarray(0, bytesRead));
-    return { frames, damaged: damaged || bytesRead < this.bytes };
+    const segment = decodeFrames(buffer.subarray(0, bytesRead));
+    return { ...segment, damaged: segment.damaged || bytesRead < this.bytes };
   }
 }
 

@@ -24,6 +24,7 @@ it('reads the whole frames of a segment that was cut off anywhere, and calls tha
     expect(decodeFrames(segment.subarray(0, cut))).toEqual({
       frames: list.filter((_, index) => ends[index] <= cut),
       damaged: false,
+      tornBytes: cut - (ends.findLast((end) => end <= cut) ?? 0),
     });
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
@@ -35,7 +36,7 @@ it('notices any changed byte, and loses only the frame that held it', () => {
     const at = choice % segment.length;
     segment[at] ^= flip;
     const hit = ends.findIndex((end) => at < end);
-    expect(decodeFrames(segment)).toEqual({
+    expect(decodeFrames(segment)).toMatchObject({
       frames: list.filter((_, index) => index !== hit),
       damaged: true,
     });

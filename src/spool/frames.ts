@@ -41,11 +41,18 @@ export function encodeFrame({ header, blocks }: Frame): Buffer[] {
   return [prefix, json, blocks];
 }
 
+export interface Segment {
+  frames: Frame[];
+  damaged: boolean;
+  /** The length of a last frame that stops short. */
+  tornBytes: number;
+}
+
 /**
  * Reads every sound frame. A last frame that stops short was cut off by a crash before it was acknowledged, and is
  * no loss. Anything else that cannot be read makes the segment `damaged`.
  */
-export function decodeFrames(segment: Buffer): { frames: Frame[]; damaged: boolean } {
+export function decodeFrames(segment: Buffer): Segment {
   const frames: Frame[] = [];
   let damaged = false;
   let start = 0;
@@ -64,7 +71,7 @@ export function decodeFrames(segment: Buffer): { frames: Frame[]; damaged: boole
     start = sound ? end : segment.indexOf(MAGIC, start + 1);
     if (start === -1) break;
   }
-  return { frames, damaged };
+  return { frames, damaged, tornBytes: start === -1 ? 0 : segment.length - start };
 }
 
 export function blocksByTable(frames: Frame[]): Map<string, Buffer[]> {

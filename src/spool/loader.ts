@@ -5,6 +5,7 @@ import { EngineError } from '../clickhouse/errors.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Batch } from './batch.ts';
 import type { Digests } from './digests.ts';
+import { isDiskFull } from './room.ts';
 import { type Destination, storeBatch } from './store-batch.ts';
 
 const OUTAGE_RETRY_MS = 1000;
@@ -98,9 +99,10 @@ export class Loader {
   private failed(batch: Batch, state: Waiting, error: Error): void {
     const general =
       error instanceof EngineError && (error.failure === 'unavailable' || error.failure === 'denied');
-    if (general || this.storage.prepared === undefined) {
-      if (!this.outage) this.log.warn(`Batches wait in the spool: ${error.message}`);
-      this.outage = error;
+    if (general || isDiskFull(error) || this.storage.prepared === undefined) {
+      const outage = isDiskFull(error) ? new Error(`The spool's disk is full: ${error.message}`) : error;
+      if (!this.outage) this.log.warn(`Batches wait in the spool: ${outage.message}`);
+      this.outage = outage;
       state.refusal = undefined;
       this.outageRetry = setTimeout(() => void this.tryAll({ refused: false }), OUTAGE_RETRY_MS);
       return;

@@ -9,6 +9,9 @@ const RESERVE_SHARE = 0.1;
 const RECHECK_MS = 250;
 const PAUSE_AFTER_FAILURE_MS = 2000;
 
+export const isDiskFull = ({ code }: NodeJS.ErrnoException): boolean =>
+  code === 'ENOSPC' || code === 'EDQUOT';
+
 /** Tells whether the spool may grow. */
 export class Room {
   private diskProblem: string | undefined;
@@ -29,7 +32,9 @@ export class Room {
   }
 
   writeFailed(error: Error): string {
-    const problem = `The spool cannot be written: ${error.message}`;
+    const problem = isDiskFull(error)
+      ? "The spool's disk is full."
+      : `The spool cannot be written: ${error.message}`;
     this.hold(problem, PAUSE_AFTER_FAILURE_MS);
     return problem;
   }

@@ -71,7 +71,12 @@ export class Spool {
       // A frame may be whole and not yet synced, and from now on a resend of it is acknowledged unstored.
       await sync(batch.path);
       batch.bytes = (await stat(batch.path)).size;
-      for (const { header } of (await batch.read()).frames) {
+      const { frames, tornBytes } = await batch.read();
+      if (tornBytes > 0)
+        options.log.warn(
+          `${batch.path} ends in ${tornBytes} bytes of an unfinished write, which are skipped. Unless the file was cut later, they were never acknowledged.`,
+        );
+      for (const { header } of frames) {
         for (const digest of header.digests) spool.digests.seen.add(digest);
       }
       spool.loader.add(batch);
