@@ -7,9 +7,12 @@ export interface Message extends Transition {
 
 const PAGERDUTY_SUMMARY_LIMIT = 1024;
 
+/** Telemetry must not add a line or a header of its own, nor steer the terminal of a mail reader. */
+const oneLine = (text: string): string => text.replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ');
+
 export function headline({ kind, problem }: Message): string {
   const state = kind === 'opened' || kind === 'escalated' ? problem.severity : kind;
-  return `[${state}] ${problem.title}`.replace(/\s+/g, ' ');
+  return oneLine(`[${state}] ${problem.title}`);
 }
 
 export function lines({ kind, problem, link }: Message): string[] {
@@ -20,7 +23,7 @@ export function lines({ kind, problem, link }: Message): string[] {
     acknowledged: [`${by ?? 'Somebody'} is looking into it.`],
     resolved: [by ? `${by} resolved it.` : 'It is over.'],
   };
-  return [...news[kind], `It began at ${problem.startedAt}.`, ...(link ? [link] : [])];
+  return [...news[kind].map(oneLine), `It began at ${problem.startedAt}.`, ...(link ? [link] : [])];
 }
 
 export function forWebhook({ id, kind, at, problem, link }: Message): object {

@@ -7,6 +7,7 @@ import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { startInProcess } from '../../test/support/in-process.ts';
 import { report } from '../problems/report.ts';
 import { add, latest, now, seconds } from '../time/time.ts';
+import { pruneDeliveries } from './lifetime.ts';
 import { Outbox } from './outbox.ts';
 import { isRouted } from './routing.ts';
 
@@ -172,6 +173,20 @@ it('speaks Slack, PagerDuty and SMTP, and keeps a hostile title as text', async 
   expect(mails[0].source).not.toMatch(/^Bcc/m);
 });
 
+it('forgets deliveries after 30 days, except those of a problem that goes on', async () => {
+  await addDestination({ kind: 'webhook', url: urlOf('/all') });
+  const lasting = finding('cart');
+  await after(1, [lasting, finding('payment')]);
+  await after(1, [lasting]);
+  const keptAfter = async (days) => {
+    await after(days * 86_400, [lasting]);
+    await pruneDeliveries(truespan.core.storage, clock);
+    return (await truespan.select('SELECT 1 FROM deliveries FINAL')).length;
+  };
+  expect([await keptAfter(29), await keptAfter(2), await keptAfter(1)]).toEqual([3, 1, 1]);
+  expect(heard('/all').sort()).toEqual(['cart opened', 'payment opened', 'payment resolved']);
+});
+
 it('sends the login in an address as basic authentication', async () => {
   await addDestination({ kind: 'webhook', url: urlOf('/hook').replace('//', '//apm:p%40ss@') });
   await after(1, [finding('cart')]);
@@ -180,8 +195,8 @@ it('sends the login in an address as basic authentication', async () => {
 
 it("ends a slow destination's turn, so that the next round can serve the others", async () => {
   await addDestination({ kind: 'webhook', url: urlOf('/slow') });
-  const realNow = Date.now;
-  const slowed = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 11_000 * received.length);
+  const realNow = performance.now.bind(performance);
+  const slowed = vi.spyOn(performance, 'now').mockImplementation(() => realNow() + 11_000 * received.length);
   await after(1, [finding('cart'), finding('ads')]).finally(() => slowed.mockRestore());
   expect(received).toHaveLength(1);
   await after(1);

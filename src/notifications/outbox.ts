@@ -10,7 +10,7 @@ import { isRouted } from './routing.ts';
 import { send } from './send.ts';
 import { deliveriesTable, destinationsTable } from './tables.ts';
 
-const GIVE_UP_AFTER = days(1);
+export const GIVE_UP_AFTER = days(1);
 const FIRST_PAUSE_SECONDS = 10;
 const LONGEST_PAUSE_SECONDS = 300;
 
@@ -87,7 +87,7 @@ export class Outbox {
     abort?: AbortSignal,
   ): Promise<void> {
     const where = [sql`destination = ${destination} AND status = 'pending'`];
-    const deadline = Date.now() + ROUND_MS;
+    const deadline = performance.now() + ROUND_MS;
     for (const row of await this.deliveries.list({ where, orderBy: sql`created_at`, limit: SENDS_A_ROUND })) {
       if (row.due_at > now || abort?.aborted) return;
       const failure = await send(channel, JSON.parse(row.message), abort);
@@ -98,7 +98,7 @@ export class Outbox {
         { destination, transition: row.transition },
         { status, attempts: row.attempts + 1, error: failure?.reason ?? '', due_at: add(now, pause) },
       );
-      if (status === 'pending' || Date.now() > deadline) return;
+      if (status === 'pending' || performance.now() > deadline) return;
     }
   }
 }
