@@ -1,4 +1,5 @@
 import { RECORD_NOUNS, SIGNAL_NAMES, type SignalName } from '../api/signals.ts';
+import { harmless } from './query-output.ts';
 
 /** How many kinds of reason or failure are kept, so that a huge bad file cannot fill memory or the screen. */
 const MAX_NOTES = 20;
@@ -41,7 +42,9 @@ export function addNote(notes: Note[], note: Note): void {
   else if (notes.length < MAX_NOTES) notes.push(note);
 }
 
-export function printSummary(summary: ImportSummary, print: (line: string) => void = console.log): void {
+export function printSummary(summary: ImportSummary, write: (line: string) => void = console.log): void {
+  // A message may quote the file.
+  const print = (line: string): void => write(harmless(line));
   const { bySignal, rejected, reasons, failed, failures, earliest, newest, flushError } = summary;
   const period = earliest && newest ? `, from ${earliest.toISOString()} to ${newest.toISOString()}` : '';
   const stored = SIGNAL_NAMES.flatMap((signal) =>

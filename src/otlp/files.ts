@@ -22,6 +22,9 @@ const CHUNK_BYTES = 256 * 1024;
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 const LENGTH_BYTES = 4;
 
+/** What a crash can leave of a file. It would read as a run of empty requests, however long. */
+const ZEROES = Buffer.alloc(256);
+
 /** Text starts at the tab, so a lower first byte is the top of a big-endian length. */
 const FIRST_TEXT_BYTE = 0x09;
 
@@ -113,6 +116,10 @@ async function* entries(content: ByteStream): AsyncGenerator<Placed> {
 async function* frames(content: ByteStream): AsyncGenerator<Placed> {
   for (let number = 1; (await content.peek(1)).length > 0; number++) {
     const place = `request ${number}`;
+    if (ZEROES.equals((await content.peek(ZEROES.length)).subarray(0, ZEROES.length))) {
+      yield { place, problem: 'There are only zero bytes here. The rest of the file was not read.' };
+      return;
+    }
     const prefix = await content.take(LENGTH_BYTES);
     const length = prefix.length === LENGTH_BYTES ? prefix.readUInt32BE(0) : undefined;
     if (length !== undefined && length > MAX_REQUEST_BYTES) {

@@ -81,9 +81,13 @@ export async function startGrpc(options: GrpcOptions): Promise<GrpcListener> {
     server.register(path, handler, same, same as never, 'unary');
   }
 
+  // A call's own claim ends when its client goes, and its message would go on waiting uncounted.
+  const openWait = byteBudget(MAX_BUFFERED_BYTES);
   for (const signal of Object.values(signals)) {
     serve(signal.grpcPath, async (message, sender) => {
-      await ownTurn();
+      const wait = openWait();
+      wait.add(message.body);
+      await ownTurn().finally(wait.release);
       const receipt = await receive(receiver, signal, message, sender);
       return objectToProtobuf(exportResponse(signal, receipt), signal.response);
     });

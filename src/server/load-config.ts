@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import type { ZodError } from 'zod';
 import { parseYaml } from '../feature/options.ts';
+import { readYamlText } from '../feature/yaml-file.ts';
 import { type Config, OPTIONS, type OptionName } from './config.ts';
 
 const NAMES = Object.keys(OPTIONS) as OptionName[];
@@ -41,7 +41,7 @@ function describe({ issues: [issue] }: ZodError): string {
 function readConfigFile(path: string): Map<OptionName, unknown> {
   let document: unknown;
   try {
-    document = parseYaml(readFileSync(path, 'utf8')) ?? {};
+    document = parseYaml(readYamlText(path)) ?? {};
   } catch (cause) {
     throw new Error(`${path} cannot be read: ${(cause as Error).message.split(':\n')[0]}`, { cause });
   }
