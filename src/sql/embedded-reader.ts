@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { EngineError } from '../clickhouse/errors.ts';
 import { MAX_BYTES, MAX_MEMORY, type Reader, readerSettings, tooLarge } from './reader.ts';
-import { OUTWARD_FUNCTIONS } from './statement.ts';
 
 const configuration = (file: string, seconds: number): string => `<clickhouse>
   <users_config><![CDATA[${file}]]></users_config>
@@ -53,12 +52,6 @@ const PROGRAM = `
 export async function openEmbeddedReader(snapshot: string, seconds: number): Promise<Reader> {
   const file = join(snapshot, 'config.xml');
   await writeFile(file, configuration(file, seconds));
-  // Embedded, `file()` asks for no grant and takes any path. A stored function hides the built-in one of its name.
-  await mkdir(join(snapshot, 'user_defined'));
-  for (const name of OUTWARD_FUNCTIONS) {
-    const definition = `CREATE FUNCTION ${name} AS x -> throwIf(1, 'The function ${name} cannot be used')`;
-    await writeFile(join(snapshot, 'user_defined', `function_${name}.sql`), definition);
-  }
 
   const library = createRequire(import.meta.url).resolve('chdb');
   const child = spawn(process.execPath, ['-e', PROGRAM, library, snapshot, file], {

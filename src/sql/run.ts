@@ -2,11 +2,12 @@ import { Problem } from '../api/problem.ts';
 import { EngineError } from '../clickhouse/errors.ts';
 import type { Context } from '../feature/feature.ts';
 import type { Values } from '../feature/options.ts';
+import type { Table } from '../schema/tables.ts';
 import type { SqlAnswer } from './answers.ts';
 import { openEmbeddedReader } from './embedded-reader.ts';
 import type { sqlOptions } from './options.ts';
 import { MAX_MEMORY, type Reader, tooLarge } from './reader.ts';
-import { checkGrants, openServerReader } from './server-reader.ts';
+import { openAsRestrictedUser } from './restricted-user.ts';
 import { removeSnapshot, takeSnapshot } from './snapshot.ts';
 import { confine, namesIn } from './statement.ts';
 
@@ -23,7 +24,7 @@ export async function runSql(
   unwanted: AbortSignal,
 ): Promise<SqlAnswer> {
   const { storage, config } = context;
-  const tables = storage.tables.filter((table) => 'signal' in table).map(({ name }) => name);
+  const tables = storage.tables.filter((table) => 'signal' in table);
   const deadline = new AbortController();
   const signal = AbortSignal.any([unwanted, deadline.signal]);
   const allow = (seconds: number) => setTimeout(() => deadline.abort(), seconds * 1000);
@@ -32,12 +33,7 @@ export async function runSql(
   try {
     signal.throwIfAborted();
     await storage.schema();
-    const named = new Set(namesIn(text));
-    reader = await openReader(
-      context,
-      tables.filter((name) => named.has(name)),
-    );
-    if (config.clickhouseUrl) await checkGrants(reader, config.clickhouseUrl, tables, signal);
+    reader = await openReader(context, text, tables, signal);
     const statement = await confine(reader, text, signal);
     clearTimeout(timer);
     timer = allow(config.sqlTimeLimit + GRACE_SECONDS);
@@ -56,28 +52,27 @@ export async function runSql(
 
 async function openReader(
   { storage: { engine }, config }: Context<SqlConfig>,
-  tables: string[],
+  text: string,
+  tables: Table[],
+  signal: AbortSignal,
 ): Promise<Reader> {
-  const { dataDir, clickhouseUrl, sqlUser, sqlTimeLimit } = config;
-  if (clickhouseUrl === undefined)
-    return openEmbeddedReader(await takeSnapshot(engine, dataDir, tables), sqlTimeLimit);
-  if (engine.cluster)
-    throw new Problem(
-      409,
-      "SQL is not offered on a cluster, where shards would run it as the cluster's own user. Ask ClickHouse directly.",
-    );
-  if (sqlUser === undefined)
+  const { dataDir, clickhouseUrl: url, sqlUser: login, sqlTimeLimit: seconds } = config;
+  if (url === undefined) {
+    const named = namesIn(text).filter((name) => tables.some((table) => table.name === name));
+    return openEmbeddedReader(await takeSnapshot(engine, dataDir, named), seconds);
+  }
+  if (login === undefined)
     throw new Problem(
       409,
       'On a ClickHouse server, SQL needs a user who can only read telemetry. Start Truespan with --sql-user name:password.',
     );
-  return openServerReader(engine, clickhouseUrl, sqlUser, sqlTimeLimit);
+  return openAsRestrictedUser({ engine, url, login, seconds, tables, signal });
 }
 
 const tooSlow = ({ sqlTimeLimit }: SqlConfig): Problem =>
   new Problem(422, `The statement ran past its limit of ${sqlTimeLimit} s. Narrow it, above all by time.`);
 
-function explain(error: EngineError, config: SqlConfig, tables: string[]): Error {
+function explain(error: EngineError, config: SqlConfig, tables: Table[]): Error {
   const { type, failure } = error;
   if (failure === 'unavailable') return error;
   if (type === 'TIMEOUT_EXCEEDED' || type === 'TOO_SLOW') return tooSlow(config);
@@ -90,6 +85,8 @@ function explain(error: EngineError, config: SqlConfig, tables: string[]): Error
   const unreadable = type === 'UNKNOWN_TABLE' || type === 'ACCESS_DENIED';
   return new Problem(
     400,
-    unreadable ? `${message} The tables of telemetry are: ${tables.join(', ')}.` : message,
+    unreadable
+      ? `${message} The tables of telemetry are: ${tables.map(({ name }) => name).join(', ')}.`
+      : message,
   );
 }

@@ -1,7 +1,8 @@
-import { copyFile, mkdir, rm } from 'node:fs/promises';
+import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Engine } from '../clickhouse/engine.ts';
 import { parameter, sql, trusted } from '../clickhouse/sql.ts';
+import { UNGUARDED_FUNCTIONS } from './statement.ts';
 
 const NAME = 'sql';
 
@@ -34,5 +35,18 @@ export async function takeSnapshot(engine: Engine, dataDir: string, tables: stri
     );
     await copy(path);
   }
+  await disarm(engine, snapshot);
   return snapshot;
+}
+
+/** A stored function hides the built-in one of its name, so the second engine has none that grants do not cover. */
+async function disarm(engine: Engine, snapshot: string): Promise<void> {
+  const functions = await engine.query<{ name: string }>(
+    sql`SELECT name FROM system.functions WHERE match(name, ${UNGUARDED_FUNCTIONS})`,
+  );
+  await mkdir(join(snapshot, 'user_defined'));
+  for (const { name } of functions) {
+    const definition = `CREATE FUNCTION ${name} AS x -> throwIf(1, 'The function ${name} cannot be used')`;
+    await writeFile(join(snapshot, 'user_defined', `function_${name}.sql`), definition);
+  }
 }

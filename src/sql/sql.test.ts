@@ -12,7 +12,7 @@ import { openEmbeddedReader } from './embedded-reader.ts';
 import type { Reader } from './reader.ts';
 import { runSql } from './run.ts';
 import { removeSnapshot, takeSnapshot } from './snapshot.ts';
-import { confine } from './statement.ts';
+import { asSubquery, confine, UNGUARDED_FUNCTIONS } from './statement.ts';
 
 const SECRET = 'the-planted-secret';
 const never = new AbortController().signal;
@@ -134,7 +134,45 @@ describe('embedded', { timeout: 120_000 }, () => {
       expect(tables.data).toEqual([['logs']]);
     }));
 
-  test('what grants do not cover is refused before it runs, however it is written', () =>
+  test('with no check of ours, a subquery that lifts its settings still reaches nothing', () =>
+    withReader(async (reader) => {
+      const lifted =
+        'SETTINGS readonly = 0, allow_ddl = 1, allow_experimental_ai_functions = 1, allow_experimental_eval_table_function = 1';
+      const written = join(directory, 'written.txt');
+      const refusals = {
+        [`SELECT file('${file}') ${lifted}`]: /cannot be used/,
+        [`SELECT file('${file}') ${lifted}, enable_analyzer = 0`]: /cannot be used|analyzer/,
+        [`SELECT formatRow('Protobuf', 1) ${lifted}, format_schema = '${file}:M'`]: /expect 1 arguments/,
+        [`SELECT aiGenerate('a') ${lifted}`]: /cannot be used/,
+        [`SELECT getServerSetting('path') ${lifted}`]: /cannot be used/,
+        [`SELECT * FROM logs ${lifted}, additional_table_filters = {'logs': 'file(''${file}'') != body'}`]:
+          /cannot be used/,
+        [`SELECT * FROM eval('SELECT file(''${file}'')') ${lifted}`]: /cannot be used|ACCESS_DENIED/,
+        [`SELECT * FROM filesystem('${directory}') ${lifted}`]: /ACCESS_DENIED/,
+        [`SELECT * FROM url('http://${address}/', LineAsString) ${lifted}`]: /ACCESS_DENIED/,
+        [`SELECT * FROM format(CSV, 'a Int8', 'x') ${lifted}, input_format_record_errors_file_path = '${written}'`]:
+          /ACCESS_DENIED/,
+        [`SELECT * FROM numbers(100001) ${lifted}, max_result_rows = 0`]: /TOO_MANY_ROWS/,
+        [`SELECT 1 INTO OUTFILE '${written}'`]: /SYNTAX_ERROR/,
+        'INSERT INTO logs SELECT * FROM logs': /SYNTAX_ERROR/,
+      };
+      for (const [statement, reason] of Object.entries(refusals))
+        expect
+          .soft(await reader.run(asSubquery(statement), never).then(() => 'ran', String), statement)
+          .toMatch(reason);
+      expect([connections, existsSync(written)]).toEqual([0, false]);
+
+      // Another spelling of a hidden function would reach the built-in one.
+      const { data } = await reader.run(
+        `SELECT name FROM system.functions WHERE origin = 'System' AND
+          (match(name, {hidden:String}) AND case_insensitive OR match(alias_to, {hidden:String}) AND NOT match(name, {hidden:String}))`,
+        never,
+        { hidden: UNGUARDED_FUNCTIONS },
+      );
+      expect(data).toEqual([]);
+    }));
+
+  test('what is not allowed is explained before it runs, however it is written', () =>
     withReader(async (reader) => {
       const refusals = {
         [`SELECT 1 into /* */ outfile '${file}' TRUNCATE`]: /OUTFILE/,

@@ -2,16 +2,12 @@ import { Problem } from '../api/problem.ts';
 import { type Token, tokenize } from '../audit/syntax/tokens.ts';
 import type { Reader } from './reader.ts';
 
-// Grants decide what can be read. This file closes the gaps that they leave: the embedded client runs several
-// statements and writes INTO OUTFILE itself, a subquery's SETTINGS pass `readonly`, and a few functions and system
-// tables ask for no grant.
+// ClickHouse's grants and grammar confine a statement. The refusals here say so earlier and more plainly. On a server,
+// whose functions cannot be replaced, they also keep a subquery's SETTINGS from lifting the limits.
 
-/** They open a file or a connection. */
-export const OUTWARD_FUNCTIONS = ['file', 'hasColumnInTable', 'catboostEvaluate'];
-
-/** They call a model, tell of the server, or take a schema as text. */
-const OTHER_REFUSED =
-  /^(ai[a-z]+|structureTo.*|formatRow.*|filesystem.*|getServer.*|getMacro|getClientHTTPHeader|showCertificate|generateSerialID)$/i;
+/** They ask for no grant, though they can open a file or a connection, or tell of the server. */
+export const UNGUARDED_FUNCTIONS =
+  '^(file|hasColumnInTable|catboostEvaluate|(ai|AI)[A-Z].*|structureTo.*|formatRow.*|filesystem.*|getServer.*|getMacro|getClientHTTPHeader|showCertificate|generateSerialID)$';
 
 const HARMLESS_TABLE_FUNCTIONS = ['numbers', 'generate_series', 'generateseries'];
 const REFUSED_DATABASES = ['system', 'information_schema'];
@@ -29,12 +25,13 @@ export const namesIn = (text: string): string[] =>
 
 /**
  * The statement to run in place of `text`. What is checked and run is the engine's own rendering, which is one
- * statement with no comments and one way to quote. As a subquery, it can only be a SELECT.
+ * statement with no comments and one way to quote.
  */
 export async function confine(reader: Reader, text: string, signal: AbortSignal): Promise<string> {
   const { data } = await reader.run(PREPARE, signal, { text });
   const [rendered, tableFunctions] = data[0] as [string, string[]];
-  const refused = new Set([...tableFunctions, ...OUTWARD_FUNCTIONS.map((name) => name.toLowerCase())]);
+  const refused = new Set(tableFunctions);
+  const unguarded = new RegExp(UNGUARDED_FUNCTIONS, 'i');
   for (const name of HARMLESS_TABLE_FUNCTIONS) refused.delete(name);
 
   if (!/^\(*(SELECT|WITH)\b/.test(rendered)) refuse('Only a SELECT can be run.');
@@ -48,11 +45,14 @@ export async function confine(reader: Reader, text: string, signal: AbortSignal)
     if (after?.text === '.' && REFUSED_DATABASES.includes(name))
       refuse(`The database ${token.value} cannot be read.`);
     const called = (after?.text === '(' && after.gap === '') || before?.text === 'APPLY';
-    if (called && (refused.has(name) || OTHER_REFUSED.test(name)))
+    if (called && (refused.has(name) || unguarded.test(name)))
       refuse(`The function ${token.value} cannot be used.`);
   }
-  return `SELECT * FROM (${rendered})`;
+  return asSubquery(rendered);
 }
+
+/** There the grammar has no room for a write, INTO OUTFILE or FORMAT, and the limits of the outer query stay. */
+export const asSubquery = (statement: string): string => `SELECT * FROM (${statement})`;
 
 function refuse(message: string): never {
   throw new Problem(400, message);
