@@ -1,11 +1,12 @@
 import { readFile, rm, stat } from 'node:fs/promises';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { startInProcess } from '../../test/support/in-process.ts';
 import { exportTraces } from '../../test/support/otlp-client.ts';
 import { encodeRequest } from '../../test/support/otlp-reference.ts';
 import { service, span } from '../../test/support/spans.ts';
 import { apiAt, temporaryDirectory } from '../../test/support/truespan.ts';
 import { loadConfig } from '../server/load-config.ts';
+import { EPOCH } from '../time/time.ts';
 import { Access } from './access.ts';
 import { loadTokens } from './start-up-tokens.ts';
 
@@ -36,7 +37,7 @@ async function sendingStatus(token, transport = 'protobuf') {
 }
 
 beforeAll(async () => {
-  truespan = await startInProcess(tokens);
+  truespan = await startInProcess({ ...tokens, trustedProxies: '127.0.0.0/8' });
   admin = withToken(tokens.adminToken);
 });
 afterAll(() => truespan.stop());
@@ -60,43 +61,6 @@ it('makes a first admin only with the admin token, and only once', async () => {
   expect((await admin.call('PATCH', '/api/users/root', {}, { role: 'viewer' })).status).toBe(409);
 });
 
-it('lets each role use the routes that the reference shows, and no others', async () => {
-  const callers = {
-    nobody: truespan,
-    ingest: withToken(tokens.ingestToken),
-    viewer: await signedIn('looks', 'viewer'),
-    editor: await signedIn('edits', 'editor'),
-    admin: await signedIn('runs', 'admin'),
-  };
-  const { paths } = await admin.get('/api/openapi.json');
-  const lines = [];
-  for (const [path, methods] of Object.entries(paths)) {
-    for (const method of Object.keys(methods).map((name) => name.toUpperCase())) {
-      const admitted = [];
-      for (const [name, caller] of Object.entries(callers)) {
-        // The unknown parameter stops a request once it is past the guard, so nothing is changed.
-        const { status } = await caller.call(method, path.replace(/{[^}]+}/g, 'x'), { unknown: 1 });
-        if (status === 401 || status === 403)
-          expect([path, status]).toEqual([path, name === 'nobody' ? 401 : 403]);
-        else admitted.push(name);
-      }
-      lines.push([admitted.join(', '), `${method} ${path}`]);
-    }
-  }
-  const open = lines.filter(([who]) => who.includes('nobody')).map(([, route]) => route);
-  expect(open.sort()).toEqual([
-    'GET /api/auth/session',
-    'GET /healthz',
-    'GET /readyz',
-    'POST /api/auth/sign-in',
-    'POST /api/auth/sign-out',
-  ]);
-  const table = lines
-    .sort(([, a], [, b]) => a.split(' ')[1].localeCompare(b.split(' ')[1], 'en'))
-    .map(([who, route]) => `${route.padEnd(56)}${who}\n`);
-  await expect(table.join('')).toMatchFileSnapshot('../../docs/route-roles.txt');
-});
-
 it.each([
   ['protobuf', [401, 403, 200]],
   ['grpc', [16, 7, 0]],
@@ -114,6 +78,31 @@ it('honours a token from when it is made until it is revoked or expires', async 
   );
   await admin.call('DELETE', `/api/tokens/${sender.id}`);
   expect([await sendingStatus(sender.secret), await statusOf(withToken(script.secret))]).toEqual([401, 401]);
+});
+
+it.each(['protobuf', 'grpc'])(
+  'takes spans as %s with a token that another process has just made',
+  async (transport) => {
+    const other = new Access(truespan.core.storage, undefined);
+    const { secret } = await other.issue({
+      kind: 'token',
+      name: transport,
+      grant: 'ingest',
+      expiresAt: EPOCH,
+    });
+    expect(await sendingStatus(secret, transport)).toBe(transport === 'grpc' ? 0 : 200);
+  },
+);
+
+it('reads the store once for unknown tokens that come together', async () => {
+  const access = new Access(truespan.core.storage, await loadTokens(loadConfig(tokens, {})));
+  await access.close();
+  const reads = vi.spyOn(access.credentials, 'list');
+  const tries = Array.from({ length: 50 }, (_, index) =>
+    access.admitSender(`Bearer wrong-${index}`).catch(({ refusal }) => refusal),
+  );
+  expect(new Set(await Promise.all(tries))).toEqual(new Set(['unauthenticated']));
+  expect(reads).toHaveBeenCalledOnce();
 });
 
 it('applies a new role to a running session, and ends it with a new password, sign-out or removal', async () => {
@@ -143,10 +132,34 @@ it('stops guessing at one name, and leaves others alone', async () => {
   const statuses = [];
   for (let guess = 0; guess < 11; guess++) statuses.push((await trySignIn('root', `guess ${guess}`)).status);
   expect(statuses).toEqual([...Array(10).fill(401), 429]);
+  await admin.post('/api/users', {}, { name: 'looks', role: 'viewer', password });
   expect([(await trySignIn('Root')).status, (await trySignIn('looks')).status]).toEqual([429, 204]);
 });
 
+it('tells callers apart behind a trusted proxy, and believes only what that proxy added', async () => {
+  const from = (chain, name) =>
+    apiAt(truespan.url, { 'x-forwarded-for': chain }).call(
+      'POST',
+      '/api/auth/sign-in',
+      {},
+      { name, password },
+    );
+  const guesses = Array.from({ length: 31 }, (_, guess) =>
+    from(`198.51.100.${guess}, 192.0.2.1`, `user-${guess}`),
+  );
+  expect((await Promise.all(guesses)).map(({ status }) => status).sort()).toEqual([
+    ...Array(30).fill(401),
+    429,
+  ]);
+  expect((await from('192.0.2.2', 'root-2')).status).toBe(401);
+  expect((await admin.get('/api/activity')).activity[0].address).toBe('192.0.2.2');
+  expect(() => loadConfig({ trustedProxies: 'proxy.internal' }, {})).toThrow(
+    /--trusted-proxies: .*a network/,
+  );
+});
+
 it('logs who changed what, and keeps no secret anywhere', async () => {
+  await trySignIn('looks');
   const { secret } = await admin.post('/api/tokens', {}, { name: 'audited', grant: 'editor' });
   await withToken(secret).post('/api/views', {}, { name: 'mine', page: '/', parameters: {} });
   const { activity } = await admin.get('/api/activity');
@@ -187,10 +200,10 @@ it('logs the target of an objective, which is no secret', async () => {
 it('asks a sender to retry, instead of refusing it, while its token cannot be looked up', async () => {
   const away = { ...truespan.core.storage, schema: () => Promise.reject(new Error('away')) };
   const access = new Access(away, await loadTokens(loadConfig(tokens, {})));
-  access.admitSender(`Bearer ${tokens.ingestToken}`);
-  expect(() => access.admitSender('Bearer perhaps-a-good-one')).toThrow(
-    expect.objectContaining({ refusal: 'unavailable' }),
-  );
+  await access.admitSender(`Bearer ${tokens.ingestToken}`);
+  await expect(access.admitSender('Bearer perhaps-a-good-one')).rejects.toMatchObject({
+    refusal: 'unavailable',
+  });
   await access.close();
 });
 

@@ -12,8 +12,10 @@ import { digestOf, newSecret } from './secrets.ts';
 import type { StartUpTokens } from './start-up-tokens.ts';
 import { credentialsTable, usersTable } from './tables.ts';
 
-/** How soon a change made at another process takes hold here. */
+/** How soon a revocation or a new role at another process takes hold here. */
 const REFRESH_MS = 5000;
+/** Anyone can offer an unknown secret, so those that come within this time share one look at the store. */
+const GATHER_MS = 200;
 
 const LOCAL: Actor = { name: 'local', kind: 'local', grant: 'admin' };
 
@@ -29,8 +31,8 @@ interface Credential {
 export class Access {
   readonly users: Records<typeof usersTable.identity, typeof usersTable.fields>;
   readonly credentials: Records<typeof credentialsTable.identity, typeof credentialsTable.fields>;
-  /** Undefined until the store has been read once. */
-  private known: Map<string, { actor: Actor; expiresAt: Instant }> | undefined;
+  private known = new Map<string, { actor: Actor; expiresAt: Instant }>();
+  private nextLook: Promise<void> | undefined;
   private readonly inTurn = pLimit(1);
   private readonly closing = new AbortController();
   private readonly watching: Promise<void> | undefined;
@@ -53,23 +55,24 @@ export class Access {
     if (!this.required) return LOCAL;
     const secret = bearerOf(authorization) ?? session;
     if (secret === undefined) return undefined;
-    const [actor] = this.holdersOf(secret);
-    // It may have been made a moment ago, at another process.
-    if (actor || !(await this.credentials.get({ digest: digestOf(secret) }))) return actor;
-    await this.refresh();
-    return this.holdersOf(secret)[0];
+    return (await this.find(secret))[0];
   }
 
-  /** Throws an `OtlpError` unless this `Authorization` value may send telemetry. */
-  admitSender(authorization: string | undefined): void {
+  /** Rejects with an `OtlpError` unless this `Authorization` value may send telemetry. */
+  async admitSender(authorization: string | undefined): Promise<void> {
     if (!this.required) return;
     const secret = bearerOf(authorization);
-    const holders = secret === undefined ? [] : this.holdersOf(secret);
+    const holders =
+      secret === undefined
+        ? []
+        : await this.find(secret).catch((cause: Error) => {
+            // A 401 would make the sender drop its data, though its token may be good.
+            throw new OtlpError('unavailable', 'The token cannot be checked until ClickHouse is reached.', {
+              cause,
+            });
+          });
     if (holders.some(({ grant }) => grant === 'ingest' || grant === 'admin')) return;
     if (holders.length > 0) throw new OtlpError('forbidden', 'That token cannot send. Send an ingest token.');
-    // A 401 would make the sender drop its data, though its token may be good.
-    if (secret !== undefined && this.known === undefined)
-      throw new OtlpError('unavailable', 'The token cannot be checked until ClickHouse is reached.');
     throw new OtlpError('unauthenticated', 'Send an ingest token as "Authorization: Bearer TOKEN".');
   }
 
@@ -112,7 +115,7 @@ export class Access {
   refresh(): Promise<void> {
     return this.inTurn(async () => {
       const roles = new Map((await this.users.list()).map(({ name, role }) => [name, role as Role]));
-      const known: NonNullable<typeof this.known> = new Map();
+      const known: typeof this.known = new Map();
       for (const { digest, kind, name, allows, expires_at } of await this.credentials.list()) {
         const grant = kind === 'token' ? (allows as Grant) : roles.get(name);
         if (grant === undefined) continue;
@@ -130,10 +133,22 @@ export class Access {
     await this.watching;
   }
 
+  /** An unknown secret may have been made a moment ago at another process, so the store is read before it is refused. */
+  private async find(secret: string): Promise<Actor[]> {
+    const holders = this.holdersOf(secret);
+    if (holders.length > 0) return holders;
+    this.nextLook ??= this.inTurn(() => sleep(GATHER_MS)).then(() => {
+      this.nextLook = undefined;
+      return this.refresh();
+    });
+    await this.nextLook;
+    return this.holdersOf(secret);
+  }
+
   /** The mightiest first. Secrets are looked up by digest, so the time that it takes gives none away. */
   private holdersOf(secret: string): Actor[] {
     const digest = digestOf(secret);
-    const stored = this.known?.get(digest);
+    const stored = this.known.get(digest);
     if (stored) return stored.expiresAt === EPOCH || stored.expiresAt > now() ? [stored.actor] : [];
     return this.startUp?.actors.filter(([each]) => each === digest).map(([, actor]) => actor) ?? [];
   }

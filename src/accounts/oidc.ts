@@ -20,12 +20,10 @@ const page = z
   .catch('/');
 
 /** Sign-in through an OpenID Connect provider: the code flow, with PKCE. */
-export function oidcRoutes(app: App, access: Access, config: AccountConfig): void {
-  const { oidcIssuer, oidcClientId, oidcClientSecret, publicUrl } = config;
-  if (oidcIssuer === undefined) return;
+export function oidcRoutes(app: App, access: Access, issuer: URL, config: AccountConfig): void {
+  const { oidcClientId, oidcClientSecret, publicUrl } = config;
   if (!oidcClientId || !publicUrl)
     throw new Error('--oidc-issuer needs --oidc-client-id and --public-url too.');
-  const issuer = new URL(oidcIssuer);
   const callback = new URL('/api/auth/oidc/callback', publicUrl);
   const cookie = { ...cookieOptions(config), path: callback.pathname };
   const tags = ['Access'];

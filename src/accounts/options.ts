@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  names,
   nonEmptyText,
   option,
   optional,
@@ -12,6 +13,14 @@ import { ROLES } from './roles.ts';
 
 const token = text.pipe(z.string().regex(/^[!-~]{16,}$/, 'expected at least 16 characters and no space'));
 const address = parsed(parseServerUrl, 'an address that starts with https:// or http://');
+const networks = names.pipe(
+  z.array(
+    z.union(
+      [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
+      'expected an address, or a network such as 10.0.0.0/8',
+    ),
+  ),
+);
 
 export const accountOptions = {
   ingestToken: optional(token, 'token', 'a token that may send telemetry'),
@@ -23,6 +32,12 @@ export const accountOptions = {
     address,
     'url',
     'where people open Truespan, for links in notifications and for single sign-on',
+  ),
+  trustedProxies: option(
+    networks,
+    'addresses',
+    '',
+    'reverse proxies whose X-Forwarded-For tells who is calling, with commas between',
   ),
   oidcIssuer: optional(address, 'url', 'an OpenID Connect provider to sign in with'),
   oidcClientId: optional(nonEmptyText, 'id', 'the client id that the provider gave'),

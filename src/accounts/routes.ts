@@ -2,7 +2,6 @@ import type { App } from '../api/app.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Access } from './access.ts';
 import { logActivity } from './activity.ts';
-import { oidcRoutes } from './oidc.ts';
 import type { AccountConfig } from './options.ts';
 import { signInRoutes } from './sign-in-routes.ts';
 import { tokenRoutes } from './token-routes.ts';
@@ -15,7 +14,8 @@ export async function accountRoutes(
 ): Promise<void> {
   logActivity(app, storage);
   await signInRoutes(app, access, config);
-  oidcRoutes(app, access, config);
+  if (config.oidcIssuer)
+    (await import('./oidc.ts')).oidcRoutes(app, access, new URL(config.oidcIssuer), config);
   userRoutes(app, access);
   tokenRoutes(app, access);
 }

@@ -41,6 +41,7 @@ export async function createHttpApp(options: HttpOptions): Promise<App> {
     ...({ https: loadTls(config) ?? null } as object),
     routerOptions: { maxParamLength: 1024 },
     loggerInstance: log.child({}, { level: log.level === 'silent' ? 'silent' : 'warn' }),
+    trustProxy: config.trustedProxies.length > 0 && config.trustedProxies,
     requestTimeout: 120_000,
     // Fastify's own 503 would lack the Retry-After and the body that OTLP asks for.
     return503OnClosing: false,
@@ -87,5 +88,7 @@ async function apiRoutes(api: App, { config, core, access, processStatus }: Http
   if (config.role.includes('api')) for (const { routes } of FEATURES) routes(api, core);
   clusterRoutes(api, core);
   operationsRoutes(api, core, processStatus);
-  api.get('/api/openapi.json', { schema: { hide: true } }, () => api.swagger());
+  api.get('/api/openapi.json', { schema: { tags: ['Operations'], summary: 'This document' } }, () =>
+    api.swagger(),
+  );
 }

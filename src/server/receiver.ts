@@ -31,7 +31,7 @@ export function createReceiver({
   return {
     counts,
 
-    authorize: async (authorization) => access.admitSender(authorization),
+    authorize: (authorization) => access.admitSender(authorization),
 
     export(signal, request, sender) {
       const spool = spools.get(signal);

@@ -1,3 +1,4 @@
+import { compressSync } from 'snappy';
 import { expect } from 'vitest';
 import { encodeProfile } from '../support/pprof.ts';
 import type { Caller } from './caller.ts';
@@ -83,6 +84,10 @@ export async function useOtherProtocols({ call }: Caller) {
   for (const route of ['GET /mcp', 'DELETE /mcp']) await call(route, { headers: { accept }, status: 405 });
   // On a server it needs a user of its own, and its statements are the admin's, not ours.
   await call('POST /api/sql', { body: { sql: 'SELECT 1' }, status: 409 });
+  await call('POST /prometheus/api/v1/write', {
+    headers: { 'content-type': 'application/x-protobuf' },
+    body: compressSync(Buffer.alloc(0)),
+  });
   const profile = encodeProfile({
     timeMs: Date.now(),
     measures: [['cpu', 'nanoseconds']],

@@ -8,6 +8,9 @@ export interface Question {
 
 export const SERVICE = 'checkout';
 const METRIC = 'http.server.request.duration';
+const COUNTER = 'http_server_request_duration_seconds_count';
+
+const QUESTIONS = /^GET |^POST \/prometheus\/(?!.*write)/;
 
 /** These look after the store, and read whichever table they must. `operations.ts` calls them. */
 const OPERATIONS =
@@ -51,10 +54,19 @@ export async function questionsAbout(
     '/api/slos/': { name: (await first('/api/slos')).name },
     '/api/problems/': { id: (await first('/api/problems')).id },
     '/api/profiles/': { service: profile.service, type: profile.type },
+    '/prometheus/': {
+      query: `sum(rate(${COUNTER}[1h]))`,
+      'match[]': COUNTER,
+      name: 'job',
+      start: window.from,
+      end: window.to,
+      step: '1h',
+    },
     '/jaeger/api/services/': { '*': `${SERVICE}/operations` },
   };
   const [startMs, endMs] = [window.from, window.to].map(Date.parse);
   const optional = {
+    'GET /prometheus/api/v1/query': { time: window.to },
     'GET /api/outliers': { errors: true },
     'GET /jaeger/api/traces': { service: SERVICE, start: startMs * 1000, end: endMs * 1000 },
     'GET /jaeger/api/dependencies': { endTs: endMs, lookback: endMs - startMs },
@@ -66,7 +78,7 @@ export async function questionsAbout(
   };
 
   const plain = [...routes].flatMap(([route, parameters]): Question[] => {
-    if (!route.startsWith('GET ') || OPERATIONS.test(route)) return [];
+    if (!QUESTIONS.test(route) || OPERATIONS.test(route)) return [];
     const known = Object.assign(
       {},
       anywhere,

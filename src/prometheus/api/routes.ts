@@ -12,6 +12,7 @@ import { groupBy } from '../select/namesakes.ts';
 import { windowOf } from '../select/points.ts';
 import { cut, sendError, success, valueJson } from './envelope.ts';
 import { Form, invalid } from './form.ts';
+import { REFERENCE } from './reference.ts';
 
 /** Clients choose the calls that they make by this. */
 const API_VERSION = '3.5.0';
@@ -69,7 +70,7 @@ function listed(items: unknown[], form: Form): object {
   return success(kept.items, kept.warnings);
 }
 
-/** Prometheus's HTTP API. It has its own reference, so it is left out of ours. */
+/** Prometheus's HTTP API. */
 export function queryRoutes(app: FastifyInstance, context: Beginning): void {
   app.setErrorHandler(sendError);
   app.addContentTypeParser('application/x-www-form-urlencoded', { parseAs: 'string' }, (_, body, done) =>
@@ -77,13 +78,14 @@ export function queryRoutes(app: FastifyInstance, context: Beginning): void {
   );
 
   function route(
-    url: string,
+    url: keyof typeof REFERENCE,
     answer: (form: Form, signal: AbortSignal, request: FastifyRequest) => Promise<object>,
   ): void {
     app.route({
       method: ['GET', 'POST'],
       url: `/prometheus/api/v1/${url}`,
-      schema: { hide: true },
+      schema: REFERENCE[url],
+      validatorCompiler: () => () => true,
       handler(request, reply) {
         const gone = new AbortController();
         reply.raw.once('close', () => reply.raw.writableEnded || gone.abort());

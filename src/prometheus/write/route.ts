@@ -35,7 +35,11 @@ export function writeRoute(app: App, receiver: Receiver): void {
       );
   });
 
-  app.post('/prometheus/api/v1/write', { schema: { hide: true } }, async (request, reply) => {
+  const schema = {
+    tags: ['Prometheus'],
+    summary: 'Remote write 1.0: a WriteRequest in protobuf, under snappy',
+  };
+  app.post('/prometheus/api/v1/write', { schema }, async (request, reply) => {
     const decompress = decompressorFor(request.headers['content-encoding'] ?? 'snappy');
     const claim = openClaim();
     try {
