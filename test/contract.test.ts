@@ -34,6 +34,9 @@ const RAW_BY_RIGHT: Record<string, (read: Read) => boolean> = {
     label,
     tables,
   }) => /^GET \/jaeger.*(services|operations)/.test(label) && tables.length > 1,
+  "Prometheus's listings end at any millisecond, and the bounds that name a bucket's series are in no tier":
+    ({ label, tables, query }) =>
+      / \/prometheus.*label/.test(label) && (tables.length > 1 || query.includes('AS bounds')),
 };
 
 const HOUR = 60 * MINUTE;
@@ -166,10 +169,14 @@ it('D2: sends no shard a subquery that would see only its own rows', async () =>
 });
 
 it('D3, D5: names no database, and limits the time, memory and rows of every read', () => {
-  const limits = ['max_execution_time', 'max_memory_usage', 'max_result_rows'];
-  expect(
-    labelsOf(reads.filter(({ settings }) => !limits.every((limit) => Number(settings[limit]) > 0))),
-  ).toEqual([]);
+  // Points that are read as columns become no objects, so it is their bytes that are limited.
+  const isLimited = ({ query, settings }: Read) =>
+    [
+      'max_execution_time',
+      'max_memory_usage',
+      /FORMAT Native\s*$/.test(query) ? 'max_result_bytes' : 'max_result_rows',
+    ].every((limit) => Number(settings[limit]) > 0);
+  expect(labelsOf(reads.filter((read) => !isLimited(read)))).toEqual([]);
   expect(labelsOf(reads.filter(({ query }) => /\btruespan`?\./.test(query)))).toEqual([]);
 });
 

@@ -78,7 +78,7 @@ export async function startLoggingNode() {
       replication: 'fanout',
     });
     return {
-      ask: (query: string) => engine.query(trusted(query.replace(/\s*FORMAT JSONEachRow\s*$/, ''))),
+      ask: (query: string) => engine.query(trusted(query.replace(/\s*FORMAT (JSONEachRow|Native)\s*$/, ''))),
       close: engine.close,
     };
   }
