@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { COLUMNS, MAX_HEIGHT, MIN_SIZE } from './layout.ts';
+import { COLUMNS, MAX_HEIGHT, MAX_TITLE, MIN_SIZE } from './layout.ts';
 
 export const MAX_BYTES = 262_144;
 const MAX_PANELS = 100;
@@ -45,11 +45,34 @@ const promqlQuestion = z.strictObject({
   step,
 });
 
+const exceptionQuestion = z.strictObject({
+  source: z.literal('exception'),
+  id: word.describe('Of a group of exceptions.'),
+});
+
+const sloQuestion = z.strictObject({
+  source: z.literal('slo'),
+  name: word,
+  measure: z
+    .enum(['budget', 'burnRate'])
+    .describe("The budget is drawn over the objective's own window, and the burn rate over the page's."),
+});
+
+const profilesQuestion = z.strictObject({
+  source: z.literal('profiles'),
+  service: word,
+  type: word,
+  measure: word.optional(),
+});
+
+/** These have groups, and a value over the whole window. The others are one line, and only a time series. */
+const groupedQuestions = [spansQuestion, metricsQuestion, logsQuestion, promqlQuestion] as const;
+
 const questionSchema = z.discriminatedUnion('source', [
-  spansQuestion,
-  metricsQuestion,
-  logsQuestion,
-  promqlQuestion,
+  ...groupedQuestions,
+  exceptionQuestion,
+  sloQuestion,
+  profilesQuestion,
 ]);
 export type Question = z.infer<typeof questionSchema>;
 export type QuestionOf<Source extends Question['source']> = Extract<Question, { source: Source }>;
@@ -64,12 +87,17 @@ const placeSchema = z
   .refine(({ x, w }) => x + w <= COLUMNS, `The grid has ${COLUMNS} columns, and x + w is more.`);
 
 const framing = {
-  title: z.string().trim().min(1, 'A panel needs a title.').max(200),
+  title: z.string().trim().min(1, 'A panel needs a title.').max(MAX_TITLE),
   place: placeSchema.optional(),
 };
 
 export const panelSchema = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.enum(['timeseries', 'stat', 'table']), ...framing, question: questionSchema }),
+  z.strictObject({ type: z.literal('timeseries'), ...framing, question: questionSchema }),
+  z.strictObject({
+    type: z.enum(['stat', 'table']),
+    ...framing,
+    question: z.discriminatedUnion('source', groupedQuestions),
+  }),
   z.strictObject({ type: z.literal('heatmap'), ...framing, question: spansQuestion }),
   z.strictObject({ type: z.literal('logs'), ...framing, question: logsQuestion }),
   z.strictObject({ type: z.literal('text'), ...framing, text: z.string().max(10_000) }),

@@ -1,5 +1,6 @@
 /** The grid of a dashboard. The web UI uses this too, so it imports nothing. */
 
+export const MAX_TITLE = 200;
 export const COLUMNS = 12;
 export const MIN_SIZE = { w: 2, h: 3 };
 export const MAX_HEIGHT = 40;

@@ -103,6 +103,11 @@ export function fillPromql(query: string, chosen: Chosen): string {
 export function fillQuestion<Asked extends Question>(question: Asked, chosen: Chosen): Asked {
   const given: Question = question;
   if (given.source === 'promql') return { ...question, query: fillPromql(given.query, chosen) };
+  if (given.source === 'exception') return question;
+  // These need one name, so All is left unfilled, and the panel says that nothing has that name.
+  const named = (text: string) => fill(text, chosen, (value) => value || undefined);
+  if (given.source === 'slo') return { ...question, name: named(given.name) };
+  if (given.source === 'profiles') return { ...question, service: named(given.service) };
   const unlessAll = (text: string) => (usesAll(text, chosen) ? [] : [fill(text, chosen, String)]);
   const groupBy = given.groupBy?.flatMap(unlessAll);
   if (given.source !== 'metrics') return { ...question, groupBy, q: given.q && fillFilter(given.q, chosen) };

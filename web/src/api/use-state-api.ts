@@ -14,6 +14,9 @@ export function useStateApi<Answer>(path: string, refetchInterval?: number): Use
 
 export const useSession = (): UseQueryResult<Session> => useStateApi('/api/auth/session');
 
+/** Only to hide what would be refused: the server decides. */
+export const useMayEdit = (): boolean => ['editor', 'admin'].includes(useSession().data?.actor?.grant ?? '');
+
 /** Makes a change, and then reads again all that the page shows. */
 export async function change<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
   try {

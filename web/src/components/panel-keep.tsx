@@ -2,14 +2,11 @@ import { ActionIcon } from '@mantine/core';
 import { Grid2x2Plus } from 'lucide-react';
 import { lazy, Suspense, useState } from 'react';
 import type { PanelDefinition } from '../../../src/dashboards/definition.ts';
-import { useSession } from '../api/use-state-api.ts';
+import { useMayEdit } from '../api/use-state-api.ts';
 
 const AddDialog = lazy(() =>
   import('../pages/dashboards/add-dialog.tsx').then(({ AddDialog }) => ({ default: AddDialog })),
 );
-
-/** Only to hide what would be refused: the server decides. */
-export const useMayEdit = (): boolean => ['editor', 'admin'].includes(useSession().data?.actor?.grant ?? '');
 
 export function KeepButton({ panel }: { panel: PanelDefinition }) {
   const [open, setOpen] = useState(false);

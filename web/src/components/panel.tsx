@@ -8,16 +8,20 @@ import classes from './panel.module.css';
 import { KeepButton } from './panel-keep.tsx';
 import { SourceLine } from './source-line.tsx';
 
-interface Props<Answer> {
+/** What the place of a panel decides, as against its answer. */
+export interface PanelFrame {
   title: string;
   /** For a panel that the page's own title already names. */
   hideTitle?: boolean;
   actions?: ReactNode;
   /** The same question as a dashboard's panel, which offers "Add to dashboard". */
   keep?: PanelDefinition;
-  query: UseQueryResult<Answer>;
   /** Of the body, in every state. Without it the panel fills its flex or grid parent. */
   height?: number;
+}
+
+interface Props<Answer> extends PanelFrame {
+  query: UseQueryResult<Answer>;
   /** Returns the likely reason when the answer holds nothing to show. */
   empty?: (answer: Answer) => ReactNode;
   children: (answer: Answer) => ReactNode;

@@ -3,6 +3,7 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
   completionStatus,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, insertNewlineAndIndent } from '@codemirror/commands';
@@ -34,8 +35,11 @@ const promql = () =>
 export function PromqlEditor({ value, onChange, label = 'PromQL' }: PromqlBoxProps) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const submit = useEffectEvent(({ state }: EditorView) => {
-    if (state.doc.toString() !== value) onChange(state.doc.toString());
+  const submit = useEffectEvent((editor: EditorView) => {
+    // This also drops completions that are still being fetched, which would open the list again.
+    closeCompletion(editor);
+    const text = editor.state.doc.toString();
+    if (text !== value) onChange(text);
     return true;
   });
 

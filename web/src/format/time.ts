@@ -14,3 +14,12 @@ export function formatDateTime(ms: number): string {
   const thisYear = new Date(ms).getFullYear() === new Date().getFullYear();
   return `${(thisYear ? day : dayOfYear).format(ms)}, ${formatTime(ms)}`;
 }
+
+/** To the minute. */
+export const formatWhen = (time: string): string => formatDateTime(Date.parse(time)).replace(/:\d\d$/, '');
+
+export function formatBetween(from: string, to: string | null | undefined): string {
+  const minutes = Math.max(0, Math.round(((to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 60_000));
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 2880 ? `${Math.round(minutes / 60)} h` : `${Math.round(minutes / 1440)} d`;
+}

@@ -2,6 +2,7 @@ import { Button } from '@mantine/core';
 import { Link, linkOptions, useNavigate, useSearch } from '@tanstack/react-router';
 import { useCallback } from 'react';
 import type { RuleStatus } from '../../../../src/alerts/answers.ts';
+import { useMayEdit } from '../../api/use-state-api.ts';
 import { type Column, DataTable } from '../../components/data-table.tsx';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
@@ -10,7 +11,6 @@ import { SearchBox } from '../../components/search-box.tsx';
 import { plural } from '../../format/numbers.ts';
 import { useDraft } from '../../url/use-draft.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import { useMayEdit } from '../problems/parts.tsx';
 import classes from './alerts.module.css';
 import { RuleState, urgencyOf, useRules } from './rule-state.tsx';
 

@@ -73,11 +73,16 @@ export function toDraft(rule: Rule): Draft {
   } as Draft;
 }
 
+/** Those that are filled in, and that its signal takes. */
+export function takenFields(draft: Draft): Record<string, string | string[]> {
+  const given = [...TEXTS, ...LISTS].filter((field) => takes(draft, field) && draft[field].length > 0);
+  return Object.fromEntries(given.map((field) => [field, draft[field]]));
+}
+
 /** The server says what is wrong with it. */
 export function toBody(draft: Draft): Record<string, unknown> {
-  const given = [...TEXTS, ...LISTS].filter((field) => takes(draft, field) && draft[field].length > 0);
   return {
-    ...Object.fromEntries(given.map((field) => [field, draft[field]])),
+    ...takenFields(draft),
     name: draft.name,
     ...(takes(draft, 'threshold') && { [draft.side]: draft.threshold }),
     ...(takes(draft, 'minSamples') && { minSamples: Number(draft.minSamples) }),

@@ -1,6 +1,8 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Firing, ReplayAnswer } from '../../../../src/alerts/answers.ts';
+import type { PanelDefinition } from '../../../../src/dashboards/definition.ts';
+import type { Chart } from '../../../../src/problems/answers.ts';
 import { request } from '../../api/client.ts';
 import { ListCard, type ListColumn } from '../../components/list-card.tsx';
 import { Message } from '../../components/message.tsx';
@@ -8,13 +10,14 @@ import { Panel } from '../../components/panel.tsx';
 import { Legend, TimeChart } from '../../components/time-chart.tsx';
 import { plural } from '../../format/numbers.ts';
 import { serviceColour } from '../../format/service-colour.ts';
+import { formatBetween, formatWhen } from '../../format/time.ts';
 import { stringifySearch } from '../../url/search.ts';
 import { useScope } from '../../url/use-scope.ts';
-import { formatBetween, formatWhen } from '../problems/parts.tsx';
+import { keptChart } from '../problems/kept-chart.ts';
 import classes from '../problems/problems.module.css';
 import { referenceLine, scaleOf } from '../problems/scales.ts';
 import own from './alerts.module.css';
-import { type Draft, toBody } from './draft.ts';
+import { type Draft, takenFields, toBody } from './draft.ts';
 
 function linesOf({ meta, series, threshold }: ReplayAnswer, nameOf: (group: Firing['group']) => string) {
   const lines = series.map(({ group, values }) => ({
@@ -23,6 +26,11 @@ function linesOf({ meta, series, threshold }: ReplayAnswer, nameOf: (group: Firi
     values,
   }));
   return threshold === undefined ? lines : [...lines, referenceLine(meta, 'Threshold', threshold)];
+}
+
+function keptRule(draft: Draft, { condition }: ReplayAnswer): PanelDefinition {
+  const parameters = { ...takenFields(draft), query: draft.expression, agg: draft.measure };
+  return keptChart(draft.name || condition, { signal: draft.signal as Chart['signal'], parameters });
 }
 
 function whyEmpty({ groups, threshold }: ReplayAnswer) {
@@ -68,7 +76,13 @@ export function ReplayPanels({ draft }: { draft: Draft }) {
     answer && answer.groups > answer.series.length && `, ${answer.series.length} of ${answer.groups} groups`;
   return (
     <div className={classes.columns}>
-      <Panel title={`Replay${shown || ''}`} query={query} height={260} empty={whyEmpty}>
+      <Panel
+        title={`Replay${shown || ''}`}
+        query={query}
+        keep={answer && keptRule(draft, answer)}
+        height={260}
+        empty={whyEmpty}
+      >
         {(answer) => (
           <>
             <div className={own.chart}>

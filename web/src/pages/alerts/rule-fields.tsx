@@ -1,8 +1,8 @@
 import { Autocomplete, Input, TagsInput } from '@mantine/core';
 import type { ChangeEvent } from 'react';
+import { ChoiceField, choices, Fields, TextField } from '../../components/form-fields.tsx';
 import { PromqlBox } from '../../components/promql-box.tsx';
 import { MEASURE_LABELS } from '../explore/measures.ts';
-import { ChoiceField, choices, Fields, TextField } from '../problems/parts.tsx';
 import { type Draft, RETURNED, takes } from './draft.ts';
 
 const MEASURES: Record<string, string[]> = {

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { RuleStatus, RulesAnswer } from '../../../../src/alerts/answers.ts';
 import { useStateApi } from '../../api/use-state-api.ts';
-import { Badge } from '../problems/parts.tsx';
+import { Badge } from '../../components/badge.tsx';
 
 const LABELS = { firing: 'Firing', failing: 'Cannot be evaluated', quiet: 'Quiet', disabled: 'Off' };
 

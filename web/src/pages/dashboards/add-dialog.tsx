@@ -3,6 +3,7 @@ import { Link } from '@tanstack/react-router';
 import { useState } from 'react';
 import type { Dashboard } from '../../../../src/dashboards/answers.ts';
 import type { PanelDefinition } from '../../../../src/dashboards/definition.ts';
+import { MAX_TITLE } from '../../../../src/dashboards/layout.ts';
 import { ActionForm } from '../../components/action-form.tsx';
 import { changeDashboard, createDashboard, dashboardLink, dashboardPath, useDashboards } from './store.ts';
 
@@ -24,7 +25,7 @@ export function AddDialog({ panel, onClose }: { panel: PanelDefinition; onClose(
   }
 
   return (
-    <Modal opened onClose={onClose} title="Add to dashboard" closeButtonProps={{ 'aria-label': 'Close' }}>
+    <Modal opened onClose={onClose} title="Add to dashboard">
       {added ? (
         <p role="status">
           Added to{' '}
@@ -36,7 +37,14 @@ export function AddDialog({ panel, onClose }: { panel: PanelDefinition; onClose(
       ) : (
         <ActionForm action="Add" stacked submit={add}>
           <Stack gap={10} w="100%">
-            <TextInput name="title" label="Title" defaultValue={panel.title} required data-autofocus />
+            <TextInput
+              name="title"
+              label="Title"
+              defaultValue={panel.title.slice(0, MAX_TITLE)}
+              maxLength={MAX_TITLE}
+              required
+              data-autofocus
+            />
             <Select
               label="Dashboard"
               searchable

@@ -3,12 +3,12 @@ import { useMutation } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { useRef, useState } from 'react';
 import type { Dashboard, DashboardsAnswer } from '../../../../src/dashboards/answers.ts';
+import { useMayEdit } from '../../api/use-state-api.ts';
 import { ActionButton } from '../../components/action-button.tsx';
 import { ActionForm } from '../../components/action-form.tsx';
 import { ListCard, type ListColumn } from '../../components/list-card.tsx';
 import { Notice } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
-import { useMayEdit } from '../../components/panel-keep.tsx';
 import { SearchBox } from '../../components/search-box.tsx';
 import { formatDateTime } from '../../format/time.ts';
 import { useDraft } from '../../url/use-draft.ts';
@@ -108,12 +108,7 @@ export function DashboardsPage() {
             : 'None yet. Add a chart to one from any explorer. Those for hosts, the JVM, Node.js and Go appear when their metrics do.'
         }
       />
-      <Modal
-        opened={naming}
-        onClose={() => setNaming(false)}
-        title="New dashboard"
-        closeButtonProps={{ 'aria-label': 'Close' }}
-      >
+      <Modal opened={naming} onClose={() => setNaming(false)} title="New dashboard">
         <ActionForm action="Create" stacked submit={(fields) => createDashboard(fields).then(open)}>
           <TextInput name="name" label="Name" required maxLength={120} w="100%" data-autofocus />
         </ActionForm>

@@ -1,22 +1,14 @@
-import {
-  Button,
-  Group,
-  Modal,
-  NumberInput,
-  SegmentedControl,
-  Stack,
-  Textarea,
-  TextInput,
-} from '@mantine/core';
+import { Button, Group, NumberInput, SegmentedControl, Stack, Textarea, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { PanelDefinition, Question } from '../../../../src/dashboards/definition.ts';
-import { COLUMNS, MAX_HEIGHT, MIN_SIZE, type Place } from '../../../../src/dashboards/layout.ts';
+import { COLUMNS, MAX_HEIGHT, MAX_TITLE, MIN_SIZE, type Place } from '../../../../src/dashboards/layout.ts';
 import type { Chosen } from '../../../../src/dashboards/variables.ts';
 import explore from '../explore/explore.module.css';
 import { Choice } from '../explore/question-bar.tsx';
 import classes from './dashboards.module.css';
 import { PanelView } from './panel-view.tsx';
 import { QuestionFields } from './question-fields.tsx';
+import { WideDialog } from './wide-dialog.tsx';
 
 type Type = PanelDefinition['type'];
 type Source = Question['source'];
@@ -29,20 +21,28 @@ const TYPES: Record<Type, string> = {
   logs: 'Log lines',
   text: 'Text',
 };
-export const SOURCES: Record<Source, string> = {
+export const SOURCES: Partial<Record<Source, string>> = {
   spans: 'Spans',
   metrics: 'Metrics',
   logs: 'Logs',
   promql: 'PromQL',
 };
+
+/** A panel has one of these only if it was added from such a page. */
+const KEPT_SOURCES: Partial<Record<Source, string>> = {
+  exception: 'Exception',
+  slo: 'Objective',
+  profiles: 'Profiles',
+};
+
 const ONLY_SOURCE: Partial<Record<Type, Source>> = { heatmap: 'spans', logs: 'logs' };
 
-const BLANK: Record<Source, Question> = {
+const BLANK = {
   spans: { source: 'spans' },
   metrics: { source: 'metrics', metric: '', agg: 'avg' },
   logs: { source: 'logs' },
   promql: { source: 'promql', query: '' },
-};
+} satisfies Partial<Record<Source, Question>>;
 
 const isBlank = (question: Question): boolean =>
   (question.source === 'metrics' && question.metric === '') ||
@@ -63,28 +63,23 @@ export function PanelDialog({ panel, chosen, onApply, onClose }: Props) {
   const [place, setPlace] = useState(panel.place);
   const [picked, setPicked] = useState(given.source);
   // One for each source, so that a look at another loses nothing.
-  const [questions, setQuestions] = useState({ ...BLANK, [given.source]: given });
-  const source = ONLY_SOURCE[type] ?? picked;
+  const [questions, setQuestions] = useState({ ...BLANK, [given.source]: given } as Record<Source, Question>);
+  const kept = type === 'timeseries' && KEPT_SOURCES[given.source];
+  const sources = { ...SOURCES, ...(kept && { [given.source]: kept }) };
+  const source = ONLY_SOURCE[type] ?? (picked in sources ? picked : 'spans');
   const question = questions[source];
   const content = type === 'text' ? { text } : { question };
   const result = { type, title: title.trim() || TYPES[type], place, ...content } as PanelDefinition;
   const ready = type === 'text' || !isBlank(question);
 
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      closeOnClickOutside={false}
-      size={860}
-      title="Panel"
-      closeButtonProps={{ 'aria-label': 'Close' }}
-    >
+    <WideDialog opened onClose={onClose} title="Panel">
       <Stack gap={12}>
         <div className={explore.question}>
           <TextInput
             label="Title"
             flex="1 1 200px"
-            maxLength={200}
+            maxLength={MAX_TITLE}
             value={title}
             onChange={(event) => setTitle(event.target.value)}
             data-autofocus
@@ -100,7 +95,7 @@ export function PanelDialog({ panel, chosen, onApply, onClose }: Props) {
         {type !== 'text' && !ONLY_SOURCE[type] && (
           <SegmentedControl
             aria-label="Source"
-            data={Object.entries(SOURCES).map(([value, label]) => ({ value, label }))}
+            data={Object.entries(sources).map(([value, label]) => ({ value, label }))}
             value={source}
             onChange={(source) => setPicked(source as Source)}
           />
@@ -145,7 +140,7 @@ export function PanelDialog({ panel, chosen, onApply, onClose }: Props) {
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </WideDialog>
   );
 }
 

@@ -14,7 +14,8 @@ import { NoLogs } from '../logs/records-panels.tsx';
 import { Heatmap } from '../outliers/heatmap.tsx';
 import { BUCKETS_PER_ROW } from '../outliers/latency-scale.ts';
 import classes from './dashboards.module.css';
-import { ExploreLink, type Frame, SeriesPanel } from './series-panels.tsx';
+import { type Frame, linked } from './frame.tsx';
+import { SeriesPanel } from './series-panels.tsx';
 
 const NEWEST_LOGS = 100;
 
@@ -65,11 +66,7 @@ function TextPanel({ text, ...frame }: Frame & { text: string }) {
 const isEmpty = ({ columns }: HeatmapAnswer) => columns.length === 0;
 
 /** A box that is dragged on it opens as outliers. */
-function HeatmapPanel({
-  title,
-  actions,
-  question: { q, kind, step },
-}: Frame & { question: QuestionOf<'spans'> }) {
+function HeatmapPanel({ question: { q, kind, step }, ...frame }: Frame & { question: QuestionOf<'spans'> }) {
   const navigate = useNavigate();
   const { query } = usePopulation(
     '/api/heatmap',
@@ -77,11 +74,9 @@ function HeatmapPanel({
     { bucketsPerRow: BUCKETS_PER_ROW, step },
     isEmpty,
   );
-  const explore = <ExploreLink title={title} link={{ to: '/outliers', search: { q, kind } }} />;
   return (
     <Panel
-      title={title}
-      actions={actions ?? explore}
+      {...linked(frame, { to: '/outliers', search: { q, kind } })}
       query={query}
       empty={(answer) => isEmpty(answer) && <EmptyWindow />}
     >
@@ -96,13 +91,12 @@ function HeatmapPanel({
   );
 }
 
-function LogsPanel({ title, actions, question: { q = '' } }: Frame & { question: QuestionOf<'logs'> }) {
+function LogsPanel({ question: { q = '' }, ...frame }: Frame & { question: QuestionOf<'logs'> }) {
   const navigate = useNavigate();
   const query = useScopedApi<LogsAnswer>('/api/logs', { q, limit: NEWEST_LOGS });
   return (
     <Panel
-      title={title}
-      actions={actions ?? <ExploreLink title={title} link={logsLink(q)} />}
+      {...linked(frame, logsLink(q))}
       query={query}
       empty={({ logs }) => logs.length === 0 && <NoLogs filtered={q !== ''} />}
     >

@@ -15,6 +15,7 @@ interface Props<Asked> {
   onChange(change: object): void;
 }
 
+const SLO_MEASURES = new Map(Object.entries({ budget: 'Budget left', burnRate: 'Burn rate' }));
 const KINDS = new Map(Object.entries({ auto: 'Auto', entry: 'Entry', all: 'All' }));
 
 /** The explorers' bars give as text what a dashboard holds as numbers. */
@@ -32,6 +33,8 @@ const asText = ({ maxGroups = 10, step }: { maxGroups?: number; step?: number })
 export function QuestionFields({ question, filterOnly, onChange }: Props<Question>) {
   if (question.source === 'promql') return <PromqlBar question={question} onChange={onChange} />;
   if (question.source === 'metrics') return <MetricFields question={question} onChange={onChange} />;
+  if (question.source !== 'spans' && question.source !== 'logs')
+    return <NameFields question={question} onChange={onChange} />;
   const { source, q = '', groupBy = [] } = question;
   return (
     <>
@@ -68,6 +71,39 @@ export function QuestionFields({ question, filterOnly, onChange }: Props<Questio
         />
       )}
     </>
+  );
+}
+
+const NAMES = {
+  exception: { id: 'Group id' },
+  slo: { name: 'Objective' },
+  profiles: { service: 'Service', type: 'Type', measure: 'Measure' },
+};
+
+/** For a question that only names the thing that it draws. */
+function NameFields({ question, onChange }: Props<QuestionOf<keyof typeof NAMES>>) {
+  const values: Record<string, string | undefined> = question;
+  return (
+    <div className={classes.question}>
+      {Object.entries(NAMES[question.source]).map(([key, label]) => (
+        <TextInput
+          key={key}
+          label={label}
+          defaultValue={values[key]}
+          onBlur={({ target }) =>
+            onChange({ [key]: target.value || (key === 'measure' ? undefined : values[key]) })
+          }
+        />
+      ))}
+      {question.source === 'slo' && (
+        <Choice
+          label="Measure"
+          labels={SLO_MEASURES}
+          value={question.measure}
+          onChange={(measure) => onChange({ measure })}
+        />
+      )}
+    </div>
   );
 }
 

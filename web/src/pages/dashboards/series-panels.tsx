@@ -1,8 +1,5 @@
-import { ActionIcon } from '@mantine/core';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { Link, type LinkOptions } from '@tanstack/react-router';
-import { ArrowUpRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { LinkOptions } from '@tanstack/react-router';
 import type { Meta } from '../../../../src/api/meta.ts';
 import type { Question, QuestionOf } from '../../../../src/dashboards/definition.ts';
 import type { LogCountsAnswer } from '../../../../src/logs/answers.ts';
@@ -16,6 +13,7 @@ import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
 import { stepTimes } from '../../components/time-grid.ts';
 import { formatCount } from '../../format/numbers.ts';
+import { OccurrencesPanel } from '../exception/occurrences-panel.tsx';
 import { groupFilter, groupsOf } from '../explore/groups.ts';
 import { describeMeasure, SCALES } from '../explore/measures.ts';
 import { usePopulation } from '../explore/population.tsx';
@@ -25,29 +23,12 @@ import { filtersOf } from '../metrics/explorer-tables.tsx';
 import { linesOf, MAX_LINES } from '../metrics/metric-chart.tsx';
 import { describeAgg, metricLink } from '../metrics/question.ts';
 import { formatterFor } from '../metrics/values.ts';
+import { TimelinePanel } from '../profiles/timeline-panel.tsx';
+import { HistoryPanel } from '../slos/history-panel.tsx';
 import { DRAWINGS, type Drawn } from './drawings.tsx';
-
-export interface Frame {
-  title: string;
-  actions?: ReactNode;
-}
+import { type Frame, linked } from './frame.tsx';
 
 type Props<Asked> = Frame & { type: keyof typeof DRAWINGS; question: Asked };
-
-export function ExploreLink({ title, link }: { title: string; link: LinkOptions }) {
-  return (
-    <ActionIcon
-      variant="subtle"
-      color="var(--muted)"
-      size={26}
-      aria-label={`Explore ${title}`}
-      title="Explore"
-      renderRoot={(props) => <Link {...link} {...props} />}
-    >
-      <ArrowUpRight />
-    </ActionIcon>
-  );
-}
 
 /** Asks the route of the question's explorer, and draws the answer as lines, numbers or a table. */
 export function SeriesPanel({ question, ...rest }: Props<Question>) {
@@ -60,6 +41,24 @@ export function SeriesPanel({ question, ...rest }: Props<Question>) {
       return <OfLogs {...rest} question={question} />;
     case 'promql':
       return <OfPromql {...rest} question={question} />;
+    case 'exception':
+      return (
+        <OccurrencesPanel
+          {...linked(rest, { to: '/exception', search: { id: question.id } })}
+          id={question.id}
+        />
+      );
+    case 'slo':
+      return (
+        <HistoryPanel
+          {...linked(rest, { to: '/slo', search: { name: question.name } })}
+          question={question}
+        />
+      );
+    case 'profiles': {
+      const { source: _, ...chosen } = question;
+      return <TimelinePanel {...linked(rest, { to: '/profiles', search: chosen })} chosen={chosen} />;
+    }
   }
 }
 
@@ -73,10 +72,10 @@ function resolution({
 function Shown<Answer extends { meta: Meta; truncated: boolean }>(
   props: Props<unknown> & { query: UseQueryResult<Answer>; link: LinkOptions; read(answer: Answer): Drawn },
 ) {
-  const { type, title, actions, query, link, read } = props;
+  const { type, title, query, link, read } = props;
   const Drawing = DRAWINGS[type];
   return (
-    <Panel title={title} actions={actions ?? <ExploreLink title={title} link={link} />} query={query}>
+    <Panel {...linked(props, link)} query={query}>
       {(answer) => {
         const drawn = read(answer);
         if (drawn.lines.length === 0)

@@ -1,10 +1,11 @@
-import { ActionIcon, Button, Group, Modal, Stack, TagsInput, TextInput } from '@mantine/core';
+import { ActionIcon, Button, Group, Stack, TagsInput, TextInput } from '@mantine/core';
 import { Trash2 } from 'lucide-react';
 import { type SyntheticEvent, useState } from 'react';
 import type { Definition, Variable } from '../../../../src/dashboards/definition.ts';
 import explore from '../explore/explore.module.css';
 import { Choice } from '../explore/question-bar.tsx';
 import { SOURCES } from './panel-dialog.tsx';
+import { WideDialog } from './wide-dialog.tsx';
 
 const ORIGINS = new Map(Object.entries({ ...SOURCES, list: 'A list' }));
 
@@ -46,14 +47,7 @@ export function SettingsDialog({ definition, onApply, onClose }: Props) {
   }
 
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      closeOnClickOutside={false}
-      size={860}
-      title="Settings"
-      closeButtonProps={{ 'aria-label': 'Close' }}
-    >
+    <WideDialog opened onClose={onClose} title="Settings">
       <Stack component="form" gap={12} onSubmit={apply}>
         <div className={explore.question}>
           <TextInput
@@ -94,7 +88,7 @@ export function SettingsDialog({ definition, onApply, onClose }: Props) {
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </WideDialog>
   );
 }
 

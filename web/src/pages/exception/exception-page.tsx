@@ -3,17 +3,16 @@ import { useMutation } from '@tanstack/react-query';
 import { Link, Navigate, useSearch } from '@tanstack/react-router';
 import type { ExceptionAnswer, ExceptionGroup } from '../../../../src/exceptions/answers.ts';
 import { sendJson } from '../../api/client.ts';
-import { queryClient, useScopedApi } from '../../api/use-api.ts';
+import { queryClient } from '../../api/use-api.ts';
 import { Facts } from '../../components/facts.tsx';
 import { Message, Notice } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Panel, QueryFailed } from '../../components/panel.tsx';
-import { TimeChart } from '../../components/time-chart.tsx';
-import { formatCount } from '../../format/numbers.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { serviceLink } from '../../url/links.ts';
-import { Badges, CountLink, formatSeen, titleOf, trendOf } from '../exceptions/group-parts.tsx';
+import { Badges, CountLink, formatSeen, titleOf } from '../exceptions/group-parts.tsx';
 import classes from './exception.module.css';
+import { exceptionPath, OccurrencesPanel, useException } from './occurrences-panel.tsx';
 import { SamplesPanel } from './samples-panel.tsx';
 
 const RESOLVE = { label: 'Resolve', status: 'resolved' };
@@ -32,10 +31,9 @@ export function ExceptionPage() {
 }
 
 function Exception({ id }: { id: string }) {
-  const path = `/api/exceptions/${encodeURIComponent(id)}`;
-  const query = useScopedApi<ExceptionAnswer>(path, { maxDataPoints: 100 });
+  const query = useException(id);
   const mark = useMutation({
-    mutationFn: (status: string) => sendJson('PUT', `${path}/status`, { status }),
+    mutationFn: (status: string) => sendJson('PUT', `${exceptionPath(id)}/status`, { status }),
     onSuccess: () => queryClient.invalidateQueries(),
   });
   if (query.isError) {
@@ -74,17 +72,18 @@ function Exception({ id }: { id: string }) {
     >
       {mark.error && <Notice failed>{mark.error.message}</Notice>}
       <div className={classes.columns}>
-        <Panel title="Occurrences" query={query} height={170} empty={whyNoChart}>
-          {({ meta, group }) => (
-            <TimeChart
-              label="Occurrences over time"
-              meta={meta}
-              format={formatCount}
-              leastTop={4}
-              series={[{ label: 'Occurrences', colour: 'var(--error)', values: trendOf(meta, group) }]}
-            />
-          )}
-        </Panel>
+        <OccurrencesPanel
+          id={id}
+          title="Occurrences"
+          height={170}
+          keep={
+            group && {
+              type: 'timeseries',
+              title: `${titleOf(group)} in ${group.service}`,
+              question: { source: 'exception', id },
+            }
+          }
+        />
         <Panel title="About" query={query} height={170}>
           {({ group }) => <About group={group} />}
         </Panel>
@@ -103,13 +102,6 @@ function Exception({ id }: { id: string }) {
     </Page>
   );
 }
-
-const whyNoChart = ({ group }: ExceptionAnswer) =>
-  group.count === 0 && (
-    <Message title="It did not occur in this window">
-      {group.lastSeen ? `It was last seen ${formatSeen(group.lastSeen)}.` : 'Try another environment.'}
-    </Message>
-  );
 
 const whyNoStack = ({ group }: ExceptionAnswer) =>
   group.stack === '' && (

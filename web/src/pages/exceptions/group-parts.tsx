@@ -2,11 +2,11 @@ import { Link, linkOptions } from '@tanstack/react-router';
 import type { Meta } from '../../../../src/api/meta.ts';
 import type { ExceptionGroup } from '../../../../src/exceptions/answers.ts';
 import { allOf, term } from '../../../../src/search/write.ts';
+import { Badge } from '../../components/badge.tsx';
 import { valuesByStep } from '../../components/time-grid.ts';
 import { formatCount } from '../../format/numbers.ts';
-import { formatDateTime } from '../../format/time.ts';
+import { formatWhen } from '../../format/time.ts';
 import { logsLink } from '../logs/links.ts';
-import classes from './exceptions.module.css';
 
 /** The service tells the chart whose deploys to mark. */
 export const groupLink = ({ id, service }: ExceptionGroup) =>
@@ -22,12 +22,17 @@ export function trendOf(meta: Meta, { points }: ExceptionGroup): number[] {
   return valuesByStep(meta, points, ({ count }) => count).map((count) => count ?? 0);
 }
 
+const STATUS_LABELS = { returned: 'Returned', resolved: 'Resolved', ignored: 'Ignored' };
+
 export function Badges({ group: { status, isNew } }: { group: ExceptionGroup }) {
-  return [...(isNew ? ['new'] : []), ...(status === 'open' ? [] : [status])].map((word) => (
-    <span key={word} className={classes.badge} data-status={word}>
-      {word}
-    </span>
-  ));
+  return (
+    <>
+      {isNew && <Badge tone="accent">New</Badge>}
+      {status !== 'open' && (
+        <Badge tone={status === 'returned' ? 'critical' : undefined}>{STATUS_LABELS[status]}</Badge>
+      )}
+    </>
+  );
 }
 
 export function CountLink({
@@ -55,6 +60,6 @@ export function CountLink({
 
 export function formatSeen(seen: ExceptionGroup['firstSeen']): string {
   if (seen === null) return '–';
-  const minute = formatDateTime(Date.parse(seen.time)).replace(/:\d\d$/, '');
+  const minute = formatWhen(seen.time);
   return seen.precisionSeconds > 60 ? `≈ ${minute}` : minute;
 }

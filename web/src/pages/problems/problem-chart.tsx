@@ -7,6 +7,7 @@ import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
 import { Legend, TimeChart } from '../../components/time-chart.tsx';
 import { valuesByStep } from '../../components/time-grid.ts';
+import { keptChart } from './kept-chart.ts';
 import { referenceLine, scaleOf } from './scales.ts';
 
 const PATHS = { spans: '/api/explore', logs: '/api/logs/counts', metrics: '/api/metrics/query' };
@@ -24,6 +25,7 @@ interface Answer {
 interface Props {
   chart: Chart;
   kind: TrackedProblem['kind'];
+  service: TrackedProblem['service'];
 }
 
 export function ProblemChart(props: Props) {
@@ -63,7 +65,7 @@ interface PanelProps extends Props {
   isOwn(series: Answer['series'][number]): boolean;
 }
 
-function ChartPanel({ chart, kind, query, isOwn }: PanelProps) {
+function ChartPanel({ chart, kind, service, query, isOwn }: PanelProps) {
   const { title, signal, parameters, reference } = chart;
   const line = { label: title, colour: kind === 'errors' ? 'var(--error)' : 'var(--accent)' };
   const legend = reference && <Legend series={[{ label: reference.label, colour: 'var(--faint)' }]} />;
@@ -73,6 +75,7 @@ function ChartPanel({ chart, kind, query, isOwn }: PanelProps) {
     <Panel
       title={title}
       actions={legend}
+      keep={keptChart(service ? `${title} of ${service}` : title, chart)}
       query={query}
       height={220}
       empty={({ series }) =>

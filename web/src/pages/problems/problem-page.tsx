@@ -5,9 +5,9 @@ import { Facts } from '../../components/facts.tsx';
 import { Notice } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Card, QueryFailed } from '../../components/panel.tsx';
+import { formatBetween, formatWhen } from '../../format/time.ts';
 import { serviceLink } from '../../url/links.ts';
 import { CausesPanel } from '../causes/causes-panel.tsx';
-import { formatBetween, formatWhen } from './parts.tsx';
 import { ProblemChart } from './problem-chart.tsx';
 import { Badges, ProblemActions, ProblemRow, windowAround } from './problem-rows.tsx';
 import classes from './problems.module.css';
@@ -41,7 +41,7 @@ function Problem({ id }: { id: string }) {
       {warnings.map((warning) => (
         <Notice key={warning}>{warning}</Notice>
       ))}
-      {chart && <ProblemChart chart={chart} kind={kind} />}
+      {chart && <ProblemChart service={problem.service} chart={chart} kind={kind} />}
       <CausesPanel problemId={id} />
       <div className={classes.columns}>
         <Card title="Evidence">

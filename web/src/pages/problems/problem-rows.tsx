@@ -2,10 +2,11 @@ import { Button, Menu } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { TrackedProblem } from '../../../../src/problems/answers.ts';
-import { change } from '../../api/use-state-api.ts';
+import { change, useMayEdit } from '../../api/use-state-api.ts';
+import { Badge } from '../../components/badge.tsx';
 import { ServiceName } from '../../components/service-name.tsx';
+import { formatBetween, formatWhen } from '../../format/time.ts';
 import { type TimeWindow, windowBetween } from '../../url/time-window.ts';
-import { Badge, formatBetween, formatWhen, useMayEdit } from './parts.tsx';
 import classes from './problems.module.css';
 
 const MINUTE_MS = 60_000;

@@ -1,19 +1,12 @@
 import type { Silence, SilencesAnswer } from '../../../../src/problems/answers.ts';
-import { change, useStateApi } from '../../api/use-state-api.ts';
+import { change, useMayEdit, useStateApi } from '../../api/use-state-api.ts';
 import { ActionButton } from '../../components/action-button.tsx';
 import { ActionForm } from '../../components/action-form.tsx';
+import { Badge } from '../../components/badge.tsx';
+import { ChoiceField, choices, Fields, TextField } from '../../components/form-fields.tsx';
 import { ListCard, type ListColumn } from '../../components/list-card.tsx';
 import { Card } from '../../components/panel.tsx';
-import {
-  Badge,
-  ChoiceField,
-  choices,
-  Fields,
-  formatBetween,
-  formatWhen,
-  TextField,
-  useMayEdit,
-} from './parts.tsx';
+import { formatBetween, formatWhen } from '../../format/time.ts';
 
 const SOURCES = { slo: 'Objectives', rule: 'Rules', anomaly: 'Anomalies', evaluation: 'Failed evaluations' };
 const STATES = { active: 'Active', scheduled: 'Scheduled', expired: 'Expired' };

@@ -2,51 +2,19 @@ import { Button, Group } from '@mantine/core';
 import { useColorScheme, useDebouncedValue } from '@mantine/hooks';
 import { useSearch } from '@tanstack/react-router';
 import { useState } from 'react';
-import type { FlameAnswer, TimelineAnswer } from '../../../../src/profiles/answers.ts';
+import type { FlameAnswer } from '../../../../src/profiles/answers.ts';
 import { useScopedApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
 import { SearchBox } from '../../components/search-box.tsx';
-import { Legend, TimeChart } from '../../components/time-chart.tsx';
-import { valuesByStep } from '../../components/time-grid.ts';
+import { Legend } from '../../components/time-chart.tsx';
 import { useAsk } from '../../url/use-ask.ts';
 import { useDraft } from '../../url/use-draft.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import { formatAmount } from './amounts.ts';
 import { FlameGraph } from './flame-graph.tsx';
 import { changeColour } from './flame-paint.ts';
 import { FunctionsPanel } from './functions-panel.tsx';
-
-type Chosen = { service: string; type: string; measure: string | undefined };
-
-const nothing = (
-  <Message title="No profiles in this window">
-    None of this service and type began in it. Try a longer window, or another environment.
-  </Message>
-);
-
-function Timeline(chosen: Chosen) {
-  const query = useScopedApi<TimelineAnswer>('/api/profiles/timeline', chosen);
-  const title = query.data?.merge === 'mean' ? 'Mean of the snapshots' : 'For each profiled second';
-  return (
-    <Panel title={title} query={query} height={84} empty={({ points }) => points.length === 0 && nothing}>
-      {({ meta, measure, unit, points }) => (
-        <TimeChart
-          label={`${measure} over time`}
-          meta={meta}
-          format={(value) => formatAmount(value, unit)}
-          series={[
-            {
-              label: measure,
-              colour: 'var(--accent)',
-              values: valuesByStep(meta, points, ({ value }) => value),
-            },
-          ]}
-        />
-      )}
-    </Panel>
-  );
-}
+import { type Chosen, NO_PROFILES, TimelinePanel } from './timeline-panel.tsx';
 
 export function MergedProfile(chosen: Chosen) {
   const { baseFrom, baseTo, focus, order = 'self', ...search } = useSearch({ from: '/profiles' });
@@ -79,7 +47,15 @@ export function MergedProfile(chosen: Chosen) {
   );
   return (
     <>
-      <Timeline {...chosen} />
+      <TimelinePanel
+        chosen={chosen}
+        height={84}
+        keep={{
+          type: 'timeseries',
+          title: `${chosen.type} profile of ${chosen.service}`,
+          question: { source: 'profiles', ...chosen },
+        }}
+      />
       <Panel
         title="Flame graph"
         actions={actions}
@@ -87,7 +63,7 @@ export function MergedProfile(chosen: Chosen) {
         height={380}
         empty={({ nodes, profiles }) =>
           nodes.length === 0 &&
-          (profiles === 0 ? nothing : <Message title="Nothing was sampled">Every value is zero.</Message>)
+          (profiles === 0 ? NO_PROFILES : <Message title="Nothing was sampled">Every value is zero.</Message>)
         }
       >
         {(answer) => (

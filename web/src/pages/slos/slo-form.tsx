@@ -5,7 +5,7 @@ import type { SloStatus } from '../../../../src/slos/answers.ts';
 import { useDimensionValues } from '../../api/queries.ts';
 import { change } from '../../api/use-state-api.ts';
 import { ActionForm } from '../../components/action-form.tsx';
-import { ChoiceField, choices, Fields, TextField } from '../problems/parts.tsx';
+import { ChoiceField, choices, Fields, TextField } from '../../components/form-fields.tsx';
 import { sloPath } from './slo-parts.tsx';
 
 const TYPES = choices({ availability: 'It does not fail', latency: 'It is quick enough' });
@@ -44,13 +44,7 @@ export function SloForm({ slo, onClose }: { slo?: SloStatus; onClose: () => void
     onClose();
   }
   return (
-    <Modal
-      opened
-      onClose={onClose}
-      size={580}
-      title={slo ? 'Edit objective' : 'New objective'}
-      closeButtonProps={{ 'aria-label': 'Close' }}
-    >
+    <Modal opened onClose={onClose} size={580} title={slo ? 'Edit objective' : 'New objective'}>
       <ActionForm action="Save" stacked submit={save}>
         <Fields>
           <TextField

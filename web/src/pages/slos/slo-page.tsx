@@ -1,21 +1,19 @@
 import { Button } from '@mantine/core';
 import { Link, Navigate, useSearch } from '@tanstack/react-router';
 import { useState } from 'react';
-import type { Burn, HistoryAnswer, SloAnswer, SloStatus } from '../../../../src/slos/answers.ts';
+import type { Burn, SloAnswer, SloStatus } from '../../../../src/slos/answers.ts';
 import { useScopedApi } from '../../api/use-api.ts';
+import { useMayEdit } from '../../api/use-state-api.ts';
+import { Badge } from '../../components/badge.tsx';
 import { Facts } from '../../components/facts.tsx';
 import { ListCard, type ListColumn } from '../../components/list-card.tsx';
-import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
-import { Card, Panel, QueryFailed } from '../../components/panel.tsx';
-import { TimeChart } from '../../components/time-chart.tsx';
-import { valuesByStep } from '../../components/time-grid.ts';
+import { Card, QueryFailed } from '../../components/panel.tsx';
 import { formatMs } from '../../format/numbers.ts';
 import { serviceLink } from '../../url/links.ts';
 import { DeleteButton } from '../problems/delete-button.tsx';
-import { Badge, useMayEdit } from '../problems/parts.tsx';
 import classes from '../problems/problems.module.css';
-import { referenceLine } from '../problems/scales.ts';
+import { HISTORIES, HistoryPanel } from './history-panel.tsx';
 import { SloForm } from './slo-form.tsx';
 import {
   BadRequestsLink,
@@ -24,12 +22,10 @@ import {
   formatBudget,
   formatBurn,
   formatExhaustion,
+  OWN_SCOPE,
   StateBadge,
   sloPath,
 } from './slo-parts.tsx';
-
-/** An objective has its own window and environment. */
-const OWN_SCOPE = { from: undefined, env: undefined };
 
 const BURN_COLUMNS: ListColumn<Burn>[] = [
   { header: 'Windows', cell: ({ long, short }) => `${long} and ${short}` },
@@ -46,13 +42,6 @@ const BURN_COLUMNS: ListColumn<Burn>[] = [
   },
 ];
 
-const whyEmpty = ({ points }: HistoryAnswer) =>
-  points.length === 0 && (
-    <Message title="No requests in this window">
-      Without traffic an objective is neither met nor missed.
-    </Message>
-  );
-
 export function SloPage() {
   const { name } = useSearch({ from: '/slo' });
   return name ? <Objective key={name} name={name} /> : <Navigate to="/slos" replace />;
@@ -60,8 +49,6 @@ export function SloPage() {
 
 function Objective({ name }: { name: string }) {
   const query = useScopedApi<SloAnswer>(sloPath(name), OWN_SCOPE);
-  const burnDown = useScopedApi<HistoryAnswer>(`${sloPath(name)}/history`, OWN_SCOPE);
-  const recent = useScopedApi<HistoryAnswer>(`${sloPath(name)}/history`, { env: undefined });
   const [editing, setEditing] = useState(false);
   const mayEdit = useMayEdit();
   const slo = query.data?.slo;
@@ -73,6 +60,13 @@ function Objective({ name }: { name: string }) {
     );
   }
 
+  function history(measure: keyof typeof HISTORIES) {
+    const question = { source: 'slo', name, measure } as const;
+    return {
+      question,
+      keep: { type: 'timeseries', title: `${HISTORIES[measure].label}: ${name}`, question } as const,
+    };
+  }
   const facts = slo && (
     <>
       <StateBadge slo={slo} />
@@ -89,44 +83,11 @@ function Objective({ name }: { name: string }) {
     <Page title={name} facts={facts} actions={actions}>
       {slo?.description && <p className={classes.reason}>{slo.description}</p>}
       <div className={classes.columns}>
-        <Panel title="Error budget left" query={burnDown} height={220} empty={whyEmpty}>
-          {({ meta, points }) => (
-            <TimeChart
-              label="Error budget left over the objective's window"
-              meta={meta}
-              format={formatBudget}
-              leastTop={1}
-              series={[
-                {
-                  label: 'Budget left',
-                  colour: 'var(--accent)',
-                  values: valuesByStep(meta, points, (point) => point.budgetRemaining),
-                },
-              ]}
-            />
-          )}
-        </Panel>
+        <HistoryPanel title="Error budget left" height={220} {...history('budget')} />
         <Card title="About">{slo && <About slo={slo} />}</Card>
       </div>
       <div className={classes.columns}>
-        <Panel title="Burn rate in the chosen window" query={recent} height={180} empty={whyEmpty}>
-          {({ meta, points }) => (
-            <TimeChart
-              label="Burn rate over time"
-              meta={meta}
-              format={formatBurn}
-              leastTop={2}
-              series={[
-                {
-                  label: 'Burn rate',
-                  colour: 'var(--accent)',
-                  values: valuesByStep(meta, points, ({ burnRate }) => burnRate),
-                },
-                referenceLine(meta, 'Sustainable', 1),
-              ]}
-            />
-          )}
-        </Panel>
+        <HistoryPanel title="Burn rate in the chosen window" height={180} {...history('burnRate')} />
         <ListCard
           title={slo?.alert === false ? 'Burn alerts (off)' : 'Burn alerts'}
           query={query}

@@ -1,8 +1,8 @@
 import { Link } from '@tanstack/react-router';
 import { allOf, term } from '../../../../src/search/write.ts';
 import type { SloStatus } from '../../../../src/slos/answers.ts';
+import { Badge } from '../../components/badge.tsx';
 import { formatCount, formatMs } from '../../format/numbers.ts';
-import { Badge } from '../problems/parts.tsx';
 
 const STATES = {
   'no-data': ['No data'],
@@ -10,6 +10,9 @@ const STATES = {
   burning: ['Burning', 'warning'],
   exhausted: ['Exhausted', 'critical'],
 };
+
+/** An objective has its own window and environment. */
+export const OWN_SCOPE = { from: undefined, env: undefined };
 
 export const sloPath = (name: string): string => `/api/slos/${encodeURIComponent(name)}`;
 

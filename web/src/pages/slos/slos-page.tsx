@@ -3,13 +3,13 @@ import { Link, linkOptions, useNavigate, useSearch } from '@tanstack/react-route
 import { useState } from 'react';
 import type { SloStatus, SlosAnswer } from '../../../../src/slos/answers.ts';
 import { useScopedApi } from '../../api/use-api.ts';
+import { useMayEdit } from '../../api/use-state-api.ts';
 import { type Column, DataTable } from '../../components/data-table.tsx';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Panel } from '../../components/panel.tsx';
 import { ServiceName } from '../../components/service-name.tsx';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import { useMayEdit } from '../problems/parts.tsx';
 import { SloForm } from './slo-form.tsx';
 import {
   describeGoal,
