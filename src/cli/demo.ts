@@ -10,26 +10,29 @@ import { announce, onTemporaryStore, runUntilStopped } from './running.ts';
 export async function demo(given: Config): Promise<void> {
   const config = given.slos.length + given.rules.length > 0 ? given : { ...given, ...demoObjectives };
   await runUntilStopped(await onTemporaryStore(config), async (running) => {
+    const { core, receiver, stopping } = running;
     const from = subtract(now(), hours(1));
-    const progress = startProgress('Making an hour of history', 1);
     // Half a history would look like an outage.
-    const { stopped } = await withoutEvaluations(running.core.storage, async () => {
+    const feed = await withoutEvaluations(core.storage, async () => {
       const feed = await feedDemo({
-        send: async (signal, request) => void (await running.receiver.export(signal, request)),
-        onProgress: progress.update,
+        send: async (signal, request) => void (await receiver.export(signal, request)),
         onError: (error) =>
           console.error(`The shop's traffic could not be stored: ${(error as Error).message}`),
-        signal: running.stopping,
-      }).finally(progress.stop);
-      await running.core.flush();
-      await evaluateHistory(running.core, config);
+        signal: stopping,
+      });
+      announce(running);
+      console.log(
+        'A made-up shop is sending traces, logs, metrics and profiles. All of it goes when you stop the demo.',
+      );
+
+      const progress = startProgress('Filling in the last hour', 1);
+      await feed.sendHistory(progress.update).finally(progress.stop);
+      if (stopping.aborted) return feed;
+      await core.flush();
+      await Promise.all([replayAnomalies(core, from), evaluateHistory(core, config, stopping)]);
       return feed;
     });
-    await replayAnomalies(running.core, from);
-    announce(running);
-    console.log(
-      'A made-up shop is sending traces, logs, metrics and profiles, and has had a few incidents. All of it goes when you stop the demo.',
-    );
-    await stopped;
+    if (!stopping.aborted) console.log(`The shop has had a few incidents. Start at ${running.url}/problems`);
+    await feed.stopped();
   });
 }

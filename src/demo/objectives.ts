@@ -47,11 +47,18 @@ export const demoObjectives: { slos: Slo[]; rules: Rule[] } = {
 };
 
 /** Evaluates them as the worker would have done while the history happened, so that past incidents have problems. */
-export async function evaluateHistory(context: AlertContext, given: typeof demoObjectives): Promise<void> {
+export async function evaluateHistory(
+  context: AlertContext,
+  given: typeof demoObjectives,
+  abort: AbortSignal,
+): Promise<void> {
   const end = now();
-  for (let ago = 52; ago >= 0; ago -= 2) {
+  for (let ago = 52; ago >= 0 && !abort.aborted; ago -= 2) {
     const then = subtract(end, minutes(ago));
-    await evaluateSlos(await context.begin('traces', then), context.storage, given.slos);
-    await evaluateRules(context, given.rules, then);
+    const reading = await context.begin('traces', then);
+    await Promise.all([
+      evaluateSlos(reading, context.storage, given.slos),
+      evaluateRules(context, given.rules, then),
+    ]);
   }
 }

@@ -26,7 +26,7 @@ interface RequestOptions {
   spansPerRequest?: number;
 }
 
-interface Shop {
+export interface Shop {
   incidents: Incident[];
   /**
    * The whole traces that end in [fromMs, toMs), oldest first. However a period is cut into windows, the

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startTruespan } from '../support/truespan.ts';
 import { eventually, firstCells, link, panel, searchOf, seriousViolations, setUpBrowser } from './browser.ts';
+import { startDemo } from './demo.ts';
 
 const openPage = setUpBrowser();
-let truespan: Awaited<ReturnType<typeof startTruespan>>;
+let truespan: Awaited<ReturnType<typeof startDemo>>;
 
 beforeAll(async () => {
-  truespan = await startTruespan({ command: ['demo'] });
-}, 180_000);
+  truespan = await startDemo();
+});
 afterAll(() => truespan?.stop());
 
 test("three clicks lead from the services, through checkout's slow statement, to a span that ran it", async () => {
