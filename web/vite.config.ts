@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
+import { licences } from '../scripts/licences.ts';
 
 /** The server sends these `.gz` siblings as they are, so it spends no time compressing. */
 const precompress: Plugin = {
@@ -17,7 +18,7 @@ const precompress: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [react(), precompress],
+  plugins: [react(), licences, precompress],
   build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
   server: { proxy: { '/api': 'http://127.0.0.1:4318' } },
 });

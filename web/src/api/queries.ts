@@ -1,21 +1,23 @@
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { Status } from '../../../src/system/answers.ts';
 import type { RedAnswer, ServicesAnswer } from '../../../src/traces/answers.ts';
 import type { Search } from '../url/search.ts';
-import { getJson, needsToken } from './client.ts';
-import { useScopedApi } from './use-api.ts';
+import { needsToken } from './client.ts';
+import { useApi, useScopedApi } from './use-api.ts';
 
 export const isStoreEmpty = (status: Status | undefined): boolean =>
   status?.newestSpanAt === null && status.storage.problem === null;
 
 export function useStatus(): UseQueryResult<Status> {
-  return useQuery({
-    queryKey: ['/api/status'],
-    queryFn: ({ signal }) => getJson<Status>('/api/status', {}, signal),
-    refetchInterval: ({ state }) => (isStoreEmpty(state.data) ? 1500 : 15_000),
-    // Asking again clears the error for a moment, which would take the token prompt away from under the typist.
-    enabled: ({ state }) => !needsToken(state.error),
-  });
+  return useApi<Status>(
+    '/api/status',
+    {},
+    {
+      refetchInterval: ({ state }) => (isStoreEmpty(state.data) ? 1500 : 15_000),
+      // Asking again clears the error for a moment, which would take the token prompt away from under the typist.
+      enabled: ({ state }) => !needsToken(state.error),
+    },
+  );
 }
 
 export const useServices = (): UseQueryResult<ServicesAnswer> => useScopedApi('/api/services');

@@ -1,4 +1,10 @@
-import { keepPreviousData, QueryClient, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import {
+  keepPreviousData,
+  QueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useQuery,
+} from '@tanstack/react-query';
 import type { Search } from '../url/search.ts';
 import { useScope } from '../url/use-scope.ts';
 import { getJson } from './client.ts';
@@ -6,12 +12,30 @@ import { getJson } from './client.ts';
 const LIVE_REFRESH_MS = 15_000;
 
 export const queryClient = new QueryClient({
-  // The server is often on this machine, so the browser's idea of being offline does not apply.
-  defaultOptions: { queries: { retry: false, staleTime: 5000, networkMode: 'always' } },
+  defaultOptions: {
+    queries: {
+      retry: false,
+      // A panel that appears late takes the answer that another already has.
+      staleTime: LIVE_REFRESH_MS,
+      // The server is often on this machine, so the browser's idea of being offline does not apply.
+      networkMode: 'always',
+    },
+  },
 });
 
-interface Options {
-  enabled?: boolean;
+type Options<Answer> = Omit<UseQueryOptions<Answer>, 'queryKey' | 'queryFn'>;
+
+/** Asks a route. Components that ask the same share one request. */
+export function useApi<Answer>(
+  path: string,
+  search: Search = {},
+  options: Options<Answer> = {},
+): UseQueryResult<Answer> {
+  return useQuery({
+    queryKey: [path, search],
+    queryFn: ({ signal }) => getJson<Answer>(path, search, signal),
+    ...options,
+  });
 }
 
 /**
@@ -21,15 +45,16 @@ interface Options {
 export function useScopedApi<Answer>(
   path: string,
   search: Search = {},
-  { enabled }: Options = {},
+  { enabled }: { enabled?: boolean } = {},
 ): UseQueryResult<Answer> {
   const scope = useScope();
-  const scoped = { ...scope, ...search };
-  return useQuery({
-    queryKey: [path, scoped],
-    queryFn: ({ signal }) => getJson<Answer>(path, scoped, signal),
-    placeholderData: keepPreviousData,
-    refetchInterval: scope.to.startsWith('now') && LIVE_REFRESH_MS,
-    enabled,
-  });
+  return useApi<Answer>(
+    path,
+    { ...scope, ...search },
+    {
+      placeholderData: keepPreviousData,
+      refetchInterval: scope.to.startsWith('now') && LIVE_REFRESH_MS,
+      enabled,
+    },
+  );
 }

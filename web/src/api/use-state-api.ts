@@ -1,15 +1,11 @@
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { Session } from '../../../src/accounts/answers.ts';
-import { getJson, sendJson } from './client.ts';
-import { queryClient } from './use-api.ts';
+import { sendJson } from './client.ts';
+import { queryClient, useApi } from './use-api.ts';
 
 /** Asks a route that takes no window. */
 export function useStateApi<Answer>(path: string, refetchInterval?: number): UseQueryResult<Answer> {
-  return useQuery({
-    queryKey: [path],
-    queryFn: ({ signal }) => getJson<Answer>(path, {}, signal),
-    refetchInterval,
-  });
+  return useApi(path, {}, { refetchInterval });
 }
 
 export const useSession = (): UseQueryResult<Session> => useStateApi('/api/auth/session');

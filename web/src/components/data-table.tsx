@@ -92,7 +92,12 @@ export function DataTable<Row>(props: Props<Row>) {
       onKeyDown={onKeyDown}
     >
       <div className={classes.rows} role="rowgroup" style={{ height: virtualizer.getTotalSize() }}>
-        <div className={classes.head} role="row" aria-rowindex={1} style={{ height: ROW_HEIGHT }}>
+        <div
+          className={`column-heads ${classes.head}`}
+          role="row"
+          aria-rowindex={1}
+          style={{ height: ROW_HEIGHT }}
+        >
           {columns.map((column) => (
             <Header key={column.id} column={column} sort={sort} onSort={onSort} />
           ))}

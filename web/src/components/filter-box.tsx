@@ -4,10 +4,10 @@ import { ListFilter } from 'lucide-react';
 import { type KeyboardEvent, type SyntheticEvent, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import type { CompletionsAnswer } from '../../../src/search/completions.ts';
-import { ApiError } from '../api/client.ts';
 import { useScopedApi } from '../api/use-api.ts';
 import classes from './filter-box.module.css';
 import { type Filtered, FilterHelp } from './filter-box-help.tsx';
+import { filterMistake, Mistake } from './filter-box-mistake.tsx';
 import { complete, type Token, tokenAt } from './filter-box-token.ts';
 
 interface Props {
@@ -26,12 +26,6 @@ const SIGNALS: Record<Filtered, { completions: string; example: string }> = {
   spans: { completions: '/api/search', example: 'duration:>500ms' },
   logs: { completions: '/api/logs', example: 'level:error "timed out"' },
 };
-
-/** The problem document of an error, if it is about a place in a filter. */
-export function filterMistake(error: Error | null | undefined) {
-  if (!(error instanceof ApiError) || typeof error.problem.position !== 'number') return undefined;
-  return error.problem as { detail: string; position: number; length: number; condition?: number };
-}
 
 function useCompletions(
   { key, search }: Token,
@@ -154,27 +148,6 @@ export function FilterBox({ value, onChange, error, label = 'Filter', signal = '
         </Combobox.Dropdown>
       </Combobox>
       {mistake && <Mistake filter={value} {...mistake} />}
-    </div>
-  );
-}
-
-const CONTEXT = 60;
-
-function Mistake({
-  filter,
-  detail,
-  position,
-  length,
-}: { filter: string } & NonNullable<ReturnType<typeof filterMistake>>) {
-  const end = position + Math.min(length, CONTEXT);
-  return (
-    <div className={classes.mistake} role="alert">
-      <code className="mono">
-        {filter.slice(Math.max(0, position - CONTEXT), position)}
-        <mark>{filter.slice(position, end) || ' '}</mark>
-        {filter.slice(end, end + CONTEXT)}
-      </code>
-      <span className="error">{detail}</span>
     </div>
   );
 }

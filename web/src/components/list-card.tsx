@@ -37,7 +37,7 @@ export function ListCard<Answer, Row>(props: Props<Answer, Row>) {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must work by keys too
         <div className={classes.scroller} tabIndex={0}>
           <table className={classes.table} aria-label={title}>
-            <thead>
+            <thead className="column-heads">
               <tr>
                 {columns.map(({ header, numeric }) => (
                   <th key={header} scope="col" data-numeric={numeric}>

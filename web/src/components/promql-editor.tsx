@@ -5,6 +5,8 @@ import {
   closeBracketsKeymap,
   closeCompletion,
   completionStatus,
+  selectedCompletionIndex,
+  setSelectedCompletion,
 } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, insertNewlineAndIndent } from '@codemirror/commands';
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language';
@@ -32,6 +34,13 @@ const promql = () =>
     },
   });
 
+/** The selected one, or else the first. */
+function takeCompletion(editor: EditorView): boolean {
+  if (completionStatus(editor.state) !== 'active') return false;
+  editor.dispatch({ effects: setSelectedCompletion(selectedCompletionIndex(editor.state) ?? 0) });
+  return acceptCompletion(editor);
+}
+
 export function PromqlEditor({ value, onChange, label = 'PromQL' }: PromqlBoxProps) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -51,7 +60,8 @@ export function PromqlEditor({ value, onChange, label = 'PromQL' }: PromqlBoxPro
         history(),
         closeBrackets(),
         bracketMatching(),
-        autocompletion({ icons: false }),
+        // Nothing is selected at first, so Enter runs the expression unless the arrows chose a completion.
+        autocompletion({ icons: false, selectOnOpen: false }),
         syntaxHighlighting(colours),
         language.asExtension(),
         placeholder('sum by (job) (rate(http_server_request_duration_seconds_count[5m]))'),
@@ -64,7 +74,7 @@ export function PromqlEditor({ value, onChange, label = 'PromQL' }: PromqlBoxPro
         EditorView.domEventHandlers({ blur: (_, editor) => void submit(editor) }),
         keymap.of([
           { key: 'Enter', run: (editor) => submit(editor), shift: insertNewlineAndIndent },
-          { key: 'Tab', run: acceptCompletion },
+          { key: 'Tab', run: takeCompletion },
           ...closeBracketsKeymap,
           ...defaultKeymap,
           ...historyKeymap,

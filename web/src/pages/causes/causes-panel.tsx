@@ -1,3 +1,4 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { CausesAnswer, CitedEvidence, Hypothesis } from '../../../../src/causes/answers.ts';
 import { useStateApi } from '../../api/use-state-api.ts';
 import { Notice } from '../../components/message.tsx';
@@ -25,9 +26,11 @@ const formatWindow = ({ from, to }: { from: string; to: string }): string =>
 const isSameLink = (a: CitedEvidence, b?: CitedEvidence): boolean =>
   JSON.stringify(a.link) === JSON.stringify(b?.link);
 
-export function CausesPanel({ problemId }: { problemId: string }) {
-  const path = `/api/problems/${encodeURIComponent(problemId)}`;
-  const query = useStateApi<CausesAnswer>(`${path}/causes`, REFRESH_MS);
+export const useCauses = (problemPath: string): UseQueryResult<CausesAnswer> =>
+  useStateApi(`${problemPath}/causes`, REFRESH_MS);
+
+/** `path` is the problem's route. */
+export function CausesPanel({ path, query }: { path: string; query: UseQueryResult<CausesAnswer> }) {
   const compared = query.data?.compared;
   const source = compared && (
     <span className={classes.source} title={`Tables: ${query.data?.meta.tables.join(', ')}`}>

@@ -1,11 +1,10 @@
 import { Button, TextInput } from '@mantine/core';
 import { clamp } from '@mantine/hooks';
-import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { ArrowLeftRight } from 'lucide-react';
 import { type SyntheticEvent, useState } from 'react';
 import type { ComparisonAnswer } from '../../../../src/traces/comparison/answers.ts';
-import { getJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Panel, QueryFailed } from '../../components/panel.tsx';
@@ -26,12 +25,14 @@ const unchanged = ({ changes }: ComparisonAnswer) =>
 export function ComparePage() {
   const { a = '', b = '' } = useSearch({ from: '/compare' });
   const ready = a !== '' && b !== '';
-  const query = useQuery({
-    queryKey: ['/api/compare', a, b],
-    queryFn: ({ signal }) => getJson<ComparisonAnswer>('/api/compare', { a, b }, signal),
-    enabled: ready,
-    refetchOnWindowFocus: false,
-  });
+  const query = useApi<ComparisonAnswer>(
+    '/api/compare',
+    { a, b },
+    {
+      enabled: ready,
+      refetchOnWindowFocus: false,
+    },
+  );
   const answer = query.data;
   // A header and up to five rows, so that a short list leaves its room to the traces.
   const changesHeight = 34 * (1 + clamp(answer?.changes.length ?? 0, 2, 5));

@@ -3,8 +3,8 @@ import { useState } from 'react';
 import type { PanelDefinition, Question } from '../../../../src/dashboards/definition.ts';
 import { COLUMNS, MAX_HEIGHT, MAX_TITLE, MIN_SIZE, type Place } from '../../../../src/dashboards/layout.ts';
 import type { Chosen } from '../../../../src/dashboards/variables.ts';
-import explore from '../explore/explore.module.css';
-import { Choice } from '../explore/question-bar.tsx';
+import { Choice } from '../../components/choice.tsx';
+import shared from '../../components/question.module.css';
 import classes from './dashboards.module.css';
 import { PanelView } from './panel-view.tsx';
 import { QuestionFields } from './question-fields.tsx';
@@ -75,7 +75,7 @@ export function PanelDialog({ panel, chosen, onApply, onClose }: Props) {
   return (
     <WideDialog opened onClose={onClose} title="Panel">
       <Stack gap={12}>
-        <div className={explore.question}>
+        <div className={shared.question}>
           <TextInput
             label="Title"
             flex="1 1 200px"

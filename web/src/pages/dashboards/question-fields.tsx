@@ -1,9 +1,11 @@
 import { Autocomplete, Checkbox, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import type { Question, QuestionOf } from '../../../../src/dashboards/definition.ts';
+import { Choice } from '../../components/choice.tsx';
 import { FilterBox } from '../../components/filter-box.tsx';
-import classes from '../explore/explore.module.css';
-import { Choice, GroupBy, QuestionBar as SpanBar } from '../explore/question-bar.tsx';
+import classes from '../../components/question.module.css';
+import { GroupBy } from '../explore/key-fields.tsx';
+import { QuestionBar as SpanBar } from '../explore/question-bar.tsx';
 import { PromqlBar } from '../metrics/promql-bar.tsx';
 import { QuestionBar as MetricBar } from '../metrics/question-bar.tsx';
 import { useCatalogue } from '../metrics/service-charts.tsx';

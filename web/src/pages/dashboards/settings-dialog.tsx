@@ -2,8 +2,8 @@ import { ActionIcon, Button, Group, Stack, TagsInput, TextInput } from '@mantine
 import { Trash2 } from 'lucide-react';
 import { type SyntheticEvent, useState } from 'react';
 import type { Definition, Variable } from '../../../../src/dashboards/definition.ts';
-import explore from '../explore/explore.module.css';
-import { Choice } from '../explore/question-bar.tsx';
+import { Choice } from '../../components/choice.tsx';
+import shared from '../../components/question.module.css';
 import { SOURCES } from './panel-dialog.tsx';
 import { WideDialog } from './wide-dialog.tsx';
 
@@ -49,7 +49,7 @@ export function SettingsDialog({ definition, onApply, onClose }: Props) {
   return (
     <WideDialog opened onClose={onClose} title="Settings">
       <Stack component="form" gap={12} onSubmit={apply}>
-        <div className={explore.question}>
+        <div className={shared.question}>
           <TextInput
             label="Name"
             w={240}
@@ -113,7 +113,7 @@ function VariableFields({
     />
   );
   return (
-    <div className={explore.question}>
+    <div className={shared.question}>
       {field('Variable', 'name', {
         pattern: '[A-Za-z]\\w{0,39}',
         title: 'A letter, then letters, digits or _',

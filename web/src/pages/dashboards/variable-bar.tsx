@@ -9,10 +9,10 @@ import type { LabelsAnswer } from '../../../../src/metrics/answers.ts';
 import type { CompletionsAnswer } from '../../../../src/search/completions.ts';
 import { getJson } from '../../api/client.ts';
 import { askPrometheus } from '../../api/promql.ts';
+import shared from '../../components/question.module.css';
 import { resolveTime, type TimeWindow } from '../../url/time-window.ts';
 import { useAsk } from '../../url/use-ask.ts';
 import { useScope } from '../../url/use-scope.ts';
-import explore from '../explore/explore.module.css';
 
 const MAX_VALUES = 1000;
 const ALL = 'All';
@@ -92,7 +92,7 @@ function Picker({ variable, value }: { variable: Variable; value: string }) {
 export function VariableBar({ variables, chosen }: { variables: Variable[]; chosen: Chosen }) {
   if (variables.length === 0) return null;
   return (
-    <div className={explore.question}>
+    <div className={shared.question}>
       {variables.map((variable) => (
         <Picker key={variable.name} variable={variable} value={chosen.get(variable.name) ?? ''} />
       ))}

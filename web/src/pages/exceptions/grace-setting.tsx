@@ -1,16 +1,13 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation } from '@tanstack/react-query';
 import type { Settings } from '../../../../src/state/answers.ts';
-import { getJson, sendJson } from '../../api/client.ts';
-import { queryClient } from '../../api/use-api.ts';
+import { sendJson } from '../../api/client.ts';
+import { queryClient, useApi } from '../../api/use-api.ts';
 import { formatMs } from '../../format/numbers.ts';
 
 const CHOICES_SECONDS = [0, 300, 900, 3600, 86_400];
 
 export function GraceSetting() {
-  const settings = useQuery({
-    queryKey: ['/api/settings'],
-    queryFn: ({ signal }) => getJson<Settings>('/api/settings', {}, signal),
-  });
+  const settings = useApi<Settings>('/api/settings');
   const change = useMutation({
     mutationFn: (value: number) => sendJson('PUT', '/api/settings/exceptionGraceSeconds', { value }),
     onSuccess: () => queryClient.invalidateQueries(),

@@ -1,9 +1,9 @@
 import { Link, linkOptions, useNavigate, useSearch } from '@tanstack/react-router';
 import { allOf, term, writeKey } from '../../../../src/search/write.ts';
 import { type Column, DataTable } from '../../components/data-table.tsx';
+import classes from '../../components/question.module.css';
 import { formatCount } from '../../format/numbers.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import classes from './explore.module.css';
 import type { Group } from './groups.ts';
 import { countsSpans, MEASURE_LABELS } from './measures.ts';
 import type { Question } from './question-bar.tsx';

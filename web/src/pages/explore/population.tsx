@@ -5,8 +5,8 @@ import type { QuestionOf } from '../../../../src/dashboards/definition.ts';
 import { allOf, term } from '../../../../src/search/write.ts';
 import { useScopedApi } from '../../api/use-api.ts';
 import { FilterBox } from '../../components/filter-box.tsx';
+import classes from '../../components/question.module.css';
 import type { Search } from '../../url/search.ts';
-import classes from './explore.module.css';
 
 const ENTRY_KINDS = ['server', 'consumer'];
 

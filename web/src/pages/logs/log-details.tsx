@@ -1,9 +1,8 @@
 import { Button, CloseButton } from '@mantine/core';
 import { useHotkeys } from '@mantine/hooks';
-import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { LogAnswer } from '../../../../src/logs/answers.ts';
-import { getJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { CopyIcon } from '../../components/copy-icon.tsx';
 import { type Fact, Facts } from '../../components/facts.tsx';
 import { Panel } from '../../components/panel.tsx';
@@ -19,10 +18,7 @@ import classes from './logs.module.css';
 import { Template } from './patterns-panel.tsx';
 
 export function LogDetails({ id }: { id: string }) {
-  const query = useQuery({
-    queryKey: ['/api/logs', id],
-    queryFn: ({ signal }) => getJson<LogAnswer>(`/api/logs/${encodeURIComponent(id)}`, {}, signal),
-  });
+  const query = useApi<LogAnswer>(`/api/logs/${encodeURIComponent(id)}`);
   const ask = useAsk();
   const setSearch = useSetSearch();
   const close = () => setSearch({ log: undefined });

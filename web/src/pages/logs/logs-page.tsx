@@ -1,6 +1,7 @@
 import { SegmentedControl } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
-import { FilterBox, filterMistake } from '../../components/filter-box.tsx';
+import { FilterBox } from '../../components/filter-box.tsx';
+import { filterMistake } from '../../components/filter-box-mistake.tsx';
 import { Page } from '../../components/page.tsx';
 import { useAsk } from '../../url/use-ask.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';

@@ -1,11 +1,11 @@
 import { ActionIcon, Button, SegmentedControl } from '@mantine/core';
-import { keepPreviousData, type UseQueryResult, useQuery, useQueryClient } from '@tanstack/react-query';
+import { keepPreviousData, type UseQueryResult, useQueryClient } from '@tanstack/react-query';
 import { useSearch } from '@tanstack/react-router';
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useCallback, useState } from 'react';
 import type { PanelDefinition } from '../../../../src/dashboards/definition.ts';
 import type { ContextAnswer, FoundLog } from '../../../../src/logs/answers.ts';
-import { getJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
 import { useAsk } from '../../url/use-ask.ts';
@@ -126,16 +126,13 @@ export function TailPanel({ q, fields }: Question) {
 export function ContextPanel({ around, of }: { around: string; of: string }) {
   const ask = useAsk();
   const [before, setBefore] = useState(FIRST_EARLIER);
-  const query = useQuery({
-    queryKey: ['logs', 'context', around, of, before],
-    placeholderData: keepPreviousData,
-    queryFn: ({ signal }) =>
-      getJson<ContextAnswer>(
-        `/api/logs/${encodeURIComponent(around)}/context`,
-        { of, before, after: 100 },
-        signal,
-      ),
-  });
+  const query = useApi<ContextAnswer>(
+    `/api/logs/${encodeURIComponent(around)}/context`,
+    { of, before, after: 100 },
+    {
+      placeholderData: keepPreviousData,
+    },
+  );
   const actions = (
     <div className={classes.actions}>
       <Button

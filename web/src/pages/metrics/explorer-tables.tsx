@@ -4,12 +4,12 @@ import type { ExemplarsAnswer, QueryAnswer } from '../../../../src/metrics/answe
 import { type Column, DataTable } from '../../components/data-table.tsx';
 import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
+import shared from '../../components/question.module.css';
 import { ServiceName } from '../../components/service-name.tsx';
 import { formatDateTime } from '../../format/time.ts';
 import { traceLink } from '../../url/links.ts';
 import { useAsk } from '../../url/use-ask.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import explore from '../explore/explore.module.css';
 import { type Line, linesOf, noPoints } from './metric-chart.tsx';
 import { describeAgg, joinList, type MetricQuestion } from './question.ts';
 import { formatterFor } from './values.ts';
@@ -22,7 +22,7 @@ export function groupColumn<Row extends Pick<Line, 'label' | 'colour'> = Line>(h
     header,
     sortBy: ({ label }) => label,
     cell: ({ label, colour }) => (
-      <span className={explore.group} title={label}>
+      <span className={shared.group} title={label}>
         <i style={{ background: colour }} />
         <span className="ellipsis">{label}</span>
       </span>

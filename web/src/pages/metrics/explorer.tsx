@@ -6,11 +6,11 @@ import { FilterChip } from '../../components/filter-chip.tsx';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Panel } from '../../components/panel.tsx';
+import shared from '../../components/question.module.css';
 import type { Dot } from '../../components/time-chart.tsx';
 import { formatCount, formatMs } from '../../format/numbers.ts';
 import { useAsk } from '../../url/use-ask.ts';
 import databases from '../databases/databases.module.css';
-import explore from '../explore/explore.module.css';
 import { keptGrouping } from '../explore/groups.ts';
 import { CATALOGUE_LIMIT, formsOf, unitsOf } from './catalogue-panel.tsx';
 import { ExemplarsPanel, exemplarLink, GroupsPanel, withTraces } from './explorer-tables.tsx';
@@ -85,7 +85,7 @@ export function Explorer({ metric }: { metric: string }) {
   }
   const stepSeconds = query.data?.meta.step;
   const chartFacts = (
-    <span className={explore.facts}>
+    <span className={shared.facts}>
       {(query.data?.series.length ?? 0) > MAX_LINES && `The ${MAX_LINES} busiest groups · `}
       {stepSeconds && `A point each ${formatMs(stepSeconds * 1000)}`}
     </span>

@@ -1,7 +1,8 @@
 import type { QuestionOf } from '../../../../src/dashboards/definition.ts';
+import { Choice } from '../../components/choice.tsx';
+import { STEPS } from '../../components/groups-and-step.tsx';
 import { PromqlBox } from '../../components/promql-box.tsx';
-import classes from '../explore/explore.module.css';
-import { Choice, STEPS } from '../explore/question-bar.tsx';
+import classes from '../../components/question.module.css';
 
 const UNITS = new Map(
   Object.entries({

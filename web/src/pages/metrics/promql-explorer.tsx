@@ -3,10 +3,10 @@ import type { QuestionOf } from '../../../../src/dashboards/definition.ts';
 import { usePromql } from '../../api/promql.ts';
 import { type Column, DataTable } from '../../components/data-table.tsx';
 import { Card, Panel } from '../../components/panel.tsx';
+import shared from '../../components/question.module.css';
 import { formatCount } from '../../format/numbers.ts';
 import { useAsk } from '../../url/use-ask.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
-import explore from '../explore/explore.module.css';
 import { groupColumn } from './explorer-tables.tsx';
 import { type Line, linesOf, MAX_LINES, MetricChart, noPoints } from './metric-chart.tsx';
 import { PromqlBar } from './promql-bar.tsx';
@@ -49,7 +49,7 @@ function Result({ question }: { question: QuestionOf<'promql'> }) {
     cell: ({ total }) => formatterFor(question.unit ?? '')(total),
   };
   const facts = series.length > MAX_LINES && (
-    <span className={explore.facts}>The {MAX_LINES} with the largest last value</span>
+    <span className={shared.facts}>The {MAX_LINES} with the largest last value</span>
   );
   const title = question.query.trim().replace(/\s+/g, ' ').slice(0, TITLE_LENGTH);
   return (
@@ -67,7 +67,7 @@ function Result({ question }: { question: QuestionOf<'promql'> }) {
       {!query.isError && series.length > 0 && (
         <Panel
           title="Series"
-          actions={<span className={explore.facts}>{formatCount(series.length)}</span>}
+          actions={<span className={shared.facts}>{formatCount(series.length)}</span>}
           query={query}
         >
           {(answer) => (

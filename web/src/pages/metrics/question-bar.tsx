@@ -1,8 +1,9 @@
 import { TagsInput } from '@mantine/core';
 import type { LabelsAnswer } from '../../../../src/metrics/answers.ts';
 import { useScopedApi } from '../../api/use-api.ts';
-import classes from '../explore/explore.module.css';
-import { Choice, GroupsAndStep } from '../explore/question-bar.tsx';
+import { Choice } from '../../components/choice.tsx';
+import { GroupsAndStep } from '../../components/groups-and-step.tsx';
+import classes from '../../components/question.module.css';
 import { describeAgg, type MetricQuestion } from './question.ts';
 
 interface Props {

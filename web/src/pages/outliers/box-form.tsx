@@ -1,7 +1,7 @@
 import { Button, TextInput } from '@mantine/core';
 import type { SyntheticEvent } from 'react';
+import shared from '../../components/question.module.css';
 import { localInput } from '../../url/time-window.ts';
-import explore from '../explore/explore.module.css';
 import { type Box, hasSides, NO_BOX } from './box.ts';
 import classes from './outliers.module.css';
 
@@ -28,7 +28,7 @@ export function BoxForm({ box, onChange }: { box: Box; onChange(box: Box): void 
   // A field is made anew when a drag changes its value.
   const field = (name: keyof Box, value: string | undefined) => ({ name, defaultValue: value });
   return (
-    <form className={explore.question} aria-label="Selection" onSubmit={submit}>
+    <form className={shared.question} aria-label="Selection" onSubmit={submit}>
       <TextInput
         key={`from ${box.boxFrom}`}
         label="Start"

@@ -2,9 +2,9 @@ import type { OutliersAnswer } from '../../../../src/traces/analysis/answers.ts'
 import { useScopedApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Panel } from '../../components/panel.tsx';
+import shared from '../../components/question.module.css';
 import { formatCount, plural } from '../../format/numbers.ts';
 import type { Search } from '../../url/search.ts';
-import explore from '../explore/explore.module.css';
 import { type Asked, Findings, SpansLink, Symptoms } from './findings.tsx';
 
 export const FINDINGS_TITLE = 'What sets them apart';
@@ -15,7 +15,7 @@ const FEW_TRACES = 20;
 export function FindingsPanel({ search, asked }: { search: Search; asked: Asked }) {
   const query = useScopedApi<OutliersAnswer>('/api/outliers', { ...search, ...asked.box });
   const sizes = query.data && (
-    <span className={explore.facts}>
+    <span className={shared.facts}>
       <SpansLink asked={asked} selected className="link">
         {plural(query.data.selected.calls, 'selected span')}
       </SpansLink>{' '}

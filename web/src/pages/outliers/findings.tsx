@@ -41,7 +41,7 @@ export function SpansLink({ asked: { filter, box }, trait, selected, className, 
 export function Findings({ answer, asked }: { answer: OutliersAnswer; asked: Asked }) {
   return (
     <div className={classes.findings}>
-      <div className={classes.heading}>
+      <div className={`column-heads ${classes.heading}`}>
         <span>Value</span>
         <span>Of the selected</span>
         <span>Of the rest</span>

@@ -7,7 +7,7 @@ import { Page } from '../../components/page.tsx';
 import { Card, QueryFailed } from '../../components/panel.tsx';
 import { formatBetween, formatWhen } from '../../format/time.ts';
 import { serviceLink } from '../../url/links.ts';
-import { CausesPanel } from '../causes/causes-panel.tsx';
+import { CausesPanel, useCauses } from '../causes/causes-panel.tsx';
 import { ProblemChart } from './problem-chart.tsx';
 import { Badges, ProblemActions, ProblemRow, windowAround } from './problem-rows.tsx';
 import classes from './problems.module.css';
@@ -25,7 +25,9 @@ export function ProblemPage() {
 }
 
 function Problem({ id }: { id: string }) {
-  const query = useStateApi<ProblemAnswer>(`/api/problems/${encodeURIComponent(id)}`, 15_000);
+  const path = `/api/problems/${encodeURIComponent(id)}`;
+  const query = useStateApi<ProblemAnswer>(path, 15_000);
+  const causes = useCauses(path);
   const { from } = useSearch({ from: '/problem' });
   const problem = query.data;
   if (query.isError || problem === undefined)
@@ -42,7 +44,7 @@ function Problem({ id }: { id: string }) {
         <Notice key={warning}>{warning}</Notice>
       ))}
       {chart && <ProblemChart service={problem.service} chart={chart} kind={kind} />}
-      <CausesPanel problemId={id} />
+      <CausesPanel path={path} query={causes} />
       <div className={classes.columns}>
         <Card title="Evidence">
           <ul className={classes.evidence}>

@@ -5,9 +5,9 @@ import { useScopedApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
 import { Panel } from '../../components/panel.tsx';
+import shared from '../../components/question.module.css';
 import { serviceLink } from '../../url/links.ts';
 import { useAsk } from '../../url/use-ask.ts';
-import explore from '../explore/explore.module.css';
 import { BasePicker } from './base-picker.tsx';
 import { MergedProfile } from './merged-profile.tsx';
 
@@ -45,7 +45,7 @@ export function ProfilesPage() {
   );
   return (
     <Page title="Profiles" actions={toService}>
-      <div className={explore.question}>
+      <div className={shared.question}>
         {choice('service', 'Service', all, service)}
         {choice('type', 'Type', ofService, type)}
         {choice('measure', 'Measure', ofType, search.measure ?? ofType[0]?.measure)}

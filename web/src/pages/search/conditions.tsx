@@ -1,7 +1,8 @@
 import { ActionIcon, Button } from '@mantine/core';
 import { Plus, X } from 'lucide-react';
 import { MAX_CONDITIONS } from '../../../../src/traces/search/limits.ts';
-import { FilterBox, filterMistake } from '../../components/filter-box.tsx';
+import { FilterBox } from '../../components/filter-box.tsx';
+import { filterMistake } from '../../components/filter-box-mistake.tsx';
 import classes from './search.module.css';
 
 interface Props {

@@ -2,7 +2,7 @@ import { ActionIcon, Button, SegmentedControl } from '@mantine/core';
 import { useQueryClient } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { RefreshCw } from 'lucide-react';
-import { filterMistake } from '../../components/filter-box.tsx';
+import { filterMistake } from '../../components/filter-box-mistake.tsx';
 import { Page } from '../../components/page.tsx';
 import { Conditions } from './conditions.tsx';
 import { ExportMenu } from './export-menu.tsx';

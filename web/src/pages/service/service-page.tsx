@@ -1,7 +1,7 @@
 import { Button, Group } from '@mantine/core';
 import { Link, Navigate, useSearch } from '@tanstack/react-router';
 import { allOf, term } from '../../../../src/search/write.ts';
-import { useRed, useServices } from '../../api/queries.ts';
+import { useRed } from '../../api/queries.ts';
 import { FilterChip } from '../../components/filter-chip.tsx';
 import { Page } from '../../components/page.tsx';
 import { ServiceDot } from '../../components/service-name.tsx';
@@ -28,16 +28,7 @@ export function ServicePage() {
 }
 
 function Service({ service }: { service: string }) {
-  const { endpoint, apdexMs = DEFAULT_APDEX_MS } = useSearch({ from: '/service' });
-  const services = useServices();
-  const population = services.data?.services.find(({ name }) => name === service)?.population;
-  const spans = { service, kind: population === 'all' ? 'all' : undefined };
-  const ready = !services.isPending;
-
-  const overview = useRed({ ...spans, endpoint, apdexMs, maxDataPoints: 100 }, ready);
-  const endpoints = useRed({ ...spans, groupBy: 'endpoint', totalsOnly: true, maxGroups: 1000 }, ready);
-  const examples = useRed({ ...spans, endpoint, totalsOnly: true, examples: 20 }, ready);
-
+  const { endpoint } = useSearch({ from: '/service' });
   const chosen = endpoint !== undefined && (
     <FilterChip label={`Endpoint: ${endpoint}`} clears={['endpoint']} />
   );
@@ -61,6 +52,31 @@ function Service({ service }: { service: string }) {
   return (
     <Page title={service} mark={<ServiceDot name={service} size={11} />} facts={chosen} actions={actions}>
       <ServiceDeploys service={service} />
+      <Calls service={service} q={q} />
+      <div className={classes.lists}>
+        <ServiceStatements service={service} />
+        <ServiceExceptions service={service} />
+      </div>
+      <ServiceLogs service={service} height={204} />
+      <RequestMetrics service={service} oneEndpoint={endpoint !== undefined} />
+      <RuntimeMetrics service={service} />
+      <ServiceNeighbours service={service} />
+    </Page>
+  );
+}
+
+/** A component of its own, so that its requests start before those of the panels below it. */
+function Calls({ service, q }: { service: string; q: string }) {
+  const { endpoint, apdexMs = DEFAULT_APDEX_MS } = useSearch({ from: '/service' });
+  const byEndpoint = { groupBy: 'endpoint', totalsOnly: true, maxGroups: 1000 };
+  // A service with no entry spans is shown by all its spans. Only such a service waits for a second round.
+  const hasNoEntry = useRed({ service, ...byEndpoint }).data?.series.length === 0;
+  const spans = { service, kind: hasNoEntry ? 'all' : undefined };
+  const overview = useRed({ ...spans, endpoint, apdexMs, maxDataPoints: 100 });
+  const endpoints = useRed({ ...spans, ...byEndpoint });
+  const examples = useRed({ ...spans, endpoint, totalsOnly: true, examples: 20 });
+  return (
+    <>
       <SummaryPanel query={overview} filter={{ service, endpoint }} apdexMs={apdexMs} />
       <div className={classes.charts}>
         <RedCharts
@@ -72,14 +88,6 @@ function Service({ service }: { service: string }) {
         <EndpointsPanel query={endpoints} service={service} />
         <ExamplesPanel query={examples} />
       </div>
-      <div className={classes.lists}>
-        <ServiceStatements service={service} />
-        <ServiceExceptions service={service} />
-      </div>
-      <ServiceLogs service={service} height={204} />
-      <RequestMetrics service={service} oneEndpoint={endpoint !== undefined} />
-      <RuntimeMetrics service={service} />
-      <ServiceNeighbours service={service} />
-    </Page>
+    </>
   );
 }

@@ -18,7 +18,9 @@ export function ServicesPage() {
   const empty = isStoreEmpty(status.data);
   // Answers cached while the store was empty must not greet the first span.
   useEffect(() => (empty ? () => void queryClient.invalidateQueries() : undefined), [empty]);
-  if (!status.isFetched) return null;
+  // The two are asked together, and a list that has services need not wait for the status.
+  const hasServices = Boolean(useServices().data?.services.length);
+  if (!status.isFetched && !hasServices) return null;
   return empty ? <SetupPage /> : <ServiceList />;
 }
 

@@ -17,6 +17,7 @@ import {
   formatBudget,
   formatBurn,
   formatExhaustion,
+  OWN_SCOPE,
   StateBadge,
 } from './slo-parts.tsx';
 import classes from './slos.module.css';
@@ -96,7 +97,7 @@ const COLUMNS: Column<SloStatus>[] = [
 
 export function SlosPage() {
   const { sort = 'budget' } = useSearch({ from: '/slos' });
-  const query = useScopedApi<SlosAnswer>('/api/slos', { from: undefined, env: undefined });
+  const query = useScopedApi<SlosAnswer>('/api/slos', OWN_SCOPE);
   const [adding, setAdding] = useState(false);
   const [navigate, setSearch] = [useNavigate(), useSetSearch()];
   const add = useMayEdit() && (

@@ -2,17 +2,20 @@ import { Button } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { Report } from '../../../../src/audit/answers.ts';
 import type { Verdict } from '../../../../src/rollup/verify.ts';
-import { getJson, sendJson } from '../../api/client.ts';
+import { sendJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { ListCard } from '../../components/list-card.tsx';
 import { formatCount, plural } from '../../format/numbers.ts';
 import { formatDateTime } from '../../format/time.ts';
 
 export function AuditCard() {
-  const query = useQuery({
-    queryKey: ['/api/audit'],
-    queryFn: ({ signal }) => getJson<Report>('/api/audit', {}, signal),
-    staleTime: 600_000,
-  });
+  const query = useApi<Report>(
+    '/api/audit',
+    {},
+    {
+      staleTime: 600_000,
+    },
+  );
   return (
     <ListCard
       title="Audit"

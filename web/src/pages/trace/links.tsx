@@ -1,8 +1,8 @@
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { CircleAlert } from 'lucide-react';
 import type { LinksAnswer, SpanLink } from '../../../../src/traces/links/answers.ts';
-import { getJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { ServiceName } from '../../components/service-name.tsx';
 import { formatMs } from '../../format/numbers.ts';
 import { formatDateTime } from '../../format/time.ts';
@@ -12,13 +12,14 @@ import classes from './trace.module.css';
 /** The links of the page's trace, in both directions. */
 export function useLinks(): UseQueryResult<LinksAnswer> {
   const { traceId } = useParams({ from: '/traces/$traceId' });
-  return useQuery({
-    queryKey: ['/api/traces', traceId, 'links'],
-    queryFn: ({ signal }) =>
-      getJson<LinksAnswer>(`/api/traces/${encodeURIComponent(traceId)}/links`, {}, signal),
-    // Each span that is opened reads this answer, which should not ask again.
-    staleTime: 60_000,
-  });
+  return useApi<LinksAnswer>(
+    `/api/traces/${encodeURIComponent(traceId)}/links`,
+    {},
+    {
+      // Each span that is opened reads this answer, which should not ask again.
+      staleTime: 60_000,
+    },
+  );
 }
 
 const MISSING = { span: undefined, trace: 'The trace is stored, but not this span.', nothing: 'Not stored.' };

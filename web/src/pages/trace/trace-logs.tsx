@@ -1,10 +1,10 @@
 import { Button } from '@mantine/core';
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { Link, useNavigate, useParams } from '@tanstack/react-router';
 import { ScrollText } from 'lucide-react';
 import type { LogsAnswer } from '../../../../src/logs/answers.ts';
 import { term } from '../../../../src/search/write.ts';
-import { getJson } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { Panel } from '../../components/panel.tsx';
 import { plural } from '../../format/numbers.ts';
 import { windowBetween } from '../../url/time-window.ts';
@@ -30,10 +30,7 @@ function useTraceLogs(trace: Trace | undefined) {
     ? windowBetween(Math.max(0, unixMs(trace, 0) - MARGIN_MS), unixMs(trace, trace.duration) + MARGIN_MS)
     : { from, to };
   const search = { ...window, q: term('trace_id', traceId), order: 'oldest' };
-  const query: UseQueryResult<LogsAnswer> = useQuery({
-    queryKey: ['/api/logs', search],
-    queryFn: ({ signal }) => getJson('/api/logs', { ...search, limit: MAX_RECORDS }, signal),
-  });
+  const query: UseQueryResult<LogsAnswer> = useApi('/api/logs', { ...search, limit: MAX_RECORDS });
   return {
     query,
     linkTo: (log?: string) => ({ to: '/logs', search: { ...search, env: undefined, log } }) as const,

@@ -1,10 +1,10 @@
 import { Button } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
 import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
 import { GitCompareArrows } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { TraceAnswer } from '../../../../src/traces/answers.ts';
-import { getJson, hasStatus } from '../../api/client.ts';
+import { hasStatus } from '../../api/client.ts';
+import { useApi } from '../../api/use-api.ts';
 import { CopyIcon } from '../../components/copy-icon.tsx';
 import { Message } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
@@ -24,14 +24,16 @@ import { Waterfall } from './waterfall.tsx';
 
 export function TracePage() {
   const { traceId } = useParams({ from: '/traces/$traceId' });
-  const query = useQuery({
-    queryKey: ['/api/traces', traceId],
-    queryFn: ({ signal }) => getJson<TraceAnswer>(`/api/traces/${encodeURIComponent(traceId)}`, {}, signal),
-    // A trace can be tens of megabytes: it is not fetched behind the reader's back, compared or kept long.
-    refetchOnWindowFocus: false,
-    structuralSharing: false,
-    gcTime: 30_000,
-  });
+  const query = useApi<TraceAnswer>(
+    `/api/traces/${encodeURIComponent(traceId)}`,
+    {},
+    {
+      // A trace can be tens of megabytes: it is not fetched behind the reader's back, compared or kept long.
+      refetchOnWindowFocus: false,
+      structuralSharing: false,
+      gcTime: 30_000,
+    },
+  );
   const trace = useMemo(() => query.data && readTrace(query.data.resourceSpans), [query.data]);
   const navigate = useNavigate();
   const root = trace?.root;
