@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { log, logsOf, sendLogs } from '../support/logs.ts';
 import { MINUTE, send, service, span } from '../support/spans.ts';
 import { startTruespan } from '../support/truespan.ts';
 import { eventually, firstCells, link, panel, seriousViolations, setUpBrowser } from './browser.ts';
@@ -20,6 +21,8 @@ test('the first screen gives the settings, and gives way to the first span by it
   expect(await panel(page, 'Settings').innerText()).toContain(`endpoint: ${url}`);
   expect(await seriousViolations(page)).toEqual([]);
 
+  await sendLogs(url, [logsOf('first', [log('hello')])]);
+  await link(page, 'See the logs.').waitFor();
   await send(url, [service('first', [span({ trace: 1 })])]);
   await eventually(() => firstCells(page, 'Services')).toEqual(['first']);
 });

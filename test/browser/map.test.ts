@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { send, service, span, text } from '../support/spans.ts';
 import { startTruespan } from '../support/truespan.ts';
 import { eventually, firstCells, link, searchOf, seriousViolations, setUpBrowser } from './browser.ts';
+import { scrollToEnd } from './walk.ts';
 
 const openPage = setUpBrowser();
 let truespan: Awaited<ReturnType<typeof startTruespan>>;
@@ -37,6 +38,8 @@ test('a service is focused by keyboard, and is not confused with a database of i
   expect(await seriousViolations(page)).toEqual([]);
 
   await link(page, 'Open service').click();
+  await page.getByRole('heading', { name: 'cart', level: 1 }).waitFor();
+  await scrollToEnd(page);
   await eventually(() => firstCells(page, 'Callers')).toEqual(['web']);
   await eventually(() => firstCells(page, 'Dependencies')).toEqual(['cart']);
 });

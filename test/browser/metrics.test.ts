@@ -3,6 +3,7 @@ import { createMeter } from '../../src/demo/metrics.ts';
 import { createShop } from '../../src/demo/shop.ts';
 import { startTruespan } from '../support/truespan.ts';
 import { eventually, firstCells, link, panel, searchOf, seriousViolations, setUpBrowser } from './browser.ts';
+import { scrollToEnd } from './walk.ts';
 
 const openPage = setUpBrowser();
 let truespan: Awaited<ReturnType<typeof startTruespan>>;
@@ -92,6 +93,7 @@ test('the cardinality report leads to the values of the label that adds most', a
 test('a service shows latency from spans and from metrics apart, beside its runtime and hosts', async () => {
   const page = await openPage(`${truespan.url}/service?service=checkout`);
   await eventually(() => panel(page, 'Span latency').textContent()).toContain('From spans');
+  await scrollToEnd(page);
   for (const title of ['Mean latency, from metrics', 'JVM memory', 'Host CPU time']) {
     await panel(page, title).getByRole('img').waitFor();
     expect(await panel(page, title).textContent()).toContain('From metrics');

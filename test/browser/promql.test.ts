@@ -55,6 +55,37 @@ test('an expression is completed under the token, run, narrowed to a series, and
   await link(panel(page, 'queue_depth'), 'mail').waitFor();
 });
 
+test('Enter runs what was typed and Tab completes it, and neither leaves the list open', async () => {
+  const page = await signedIn('/metric?view=promql');
+  const box = page.getByRole('textbox', { name: 'PromQL' });
+  const option = page.getByRole('option', { name: /^queue_depth/ });
+  await box.pressSequentially('queue_d');
+  await option.waitFor();
+  await page.keyboard.press('Enter');
+  await eventually(() => searchOf(page).query).toBe('queue_d');
+  expect(await option.count()).toBe(0);
+
+  await box.pressSequentially('e');
+  await option.waitFor();
+  // The editor ignores keys for a moment after the list opens.
+  await eventually(() => box.press('Tab').then(() => box.textContent())).toBe('queue_depth');
+  expect(await option.count()).toBe(0);
+});
+
+test.each(['Enter', 'blur'])('completions that arrive after %s do not open the list', async (leaving) => {
+  const page = await signedIn('/metric?view=promql');
+  const box = page.getByRole('textbox', { name: 'PromQL' });
+  const held = [];
+  await page.route('**/label/__name__/values*', (route) => held.push(route));
+  await box.pressSequentially('queue_d');
+  await eventually(() => held.length).toBeGreaterThan(0);
+  await (leaving === 'blur' ? box.blur() : box.press(leaving));
+  await Promise.all(held.map((route) => route.continue()));
+  await eventually(() => searchOf(page).query).toBe('queue_d');
+  expect(await seriousViolations(page)).toEqual([]);
+  expect(await page.getByRole('listbox', { name: 'Completions' }).count()).toBe(0);
+});
+
 test('a mistake is shown in Prometheus’s words', async () => {
   const page = await signedIn('/metric?view=promql&query=rate(queue_depth)', { colorScheme: 'dark' });
   await eventually(() => page.getByRole('alert').textContent()).toContain('range vector');

@@ -166,16 +166,3 @@ test('a failure shows its cause, and Retry recovers', async () => {
   await page.getByRole('button', { name: 'Retry' }).click();
   await link(page, 'checkout').waitFor();
 });
-
-test('the first page loads under 300 kB of script', async () => {
-  const page = await openPage(truespan.url);
-  await link(page, 'checkout').waitFor();
-  const sizes = await page.evaluate(() =>
-    performance
-      .getEntriesByType('resource')
-      .filter(({ name }) => name.endsWith('.js'))
-      .map((entry) => entry.encodedBodySize),
-  );
-  expect(sizes.length).toBeGreaterThan(1);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(300_000);
-});

@@ -8,7 +8,9 @@ export function useStateApi<Answer>(path: string, refetchInterval?: number): Use
   return useApi(path, {}, { refetchInterval });
 }
 
-export const useSession = (): UseQueryResult<Session> => useStateApi('/api/auth/session');
+/** Signing in or out reloads the page, so it is asked once. */
+export const useSession = (): UseQueryResult<Session> =>
+  useApi('/api/auth/session', {}, { staleTime: Infinity });
 
 /** Only to hide what would be refused: the server decides. */
 export const useMayEdit = (): boolean => ['editor', 'admin'].includes(useSession().data?.actor?.grant ?? '');

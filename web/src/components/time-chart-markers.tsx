@@ -14,10 +14,10 @@ interface ChartMarker {
   isDeploy: boolean;
 }
 
-/** The markers of the service that the page's URL names, or else of all services. */
-export function useChartMarkers(): ChartMarker[] {
-  const service = useSearch({ strict: false, select: (search) => search.service });
-  const { data, isPlaceholderData } = useMarkers(service);
+/** The markers of the given service, or of the one that the page's URL names, or else of all services. */
+export function useChartMarkers(service: string | undefined): ChartMarker[] {
+  const named = useSearch({ strict: false, select: (search) => search.service });
+  const { data, isPlaceholderData } = useMarkers(service ?? named);
   if (data === undefined || isPlaceholderData) return [];
   const deploys = data.deploys.map((deploy) => ({
     key: JSON.stringify(deploy),

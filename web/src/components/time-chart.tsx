@@ -31,6 +31,8 @@ interface Props {
   leastTop?: number;
   /** They do not stretch the scale: one that lies above it is drawn at the top. */
   dots?: Dot[];
+  /** Whose deploys are marked, on a page whose URL does not say. */
+  service?: string;
 }
 
 /** A marker is named in the tooltip when the crosshair is within this share of the plot's width. */
@@ -40,7 +42,7 @@ const MARKER_REACH = 0.02;
  * Fills its flex parent, and shows the deploys and markers in scope. All charts share one crosshair, and dragging
  * across one sets the page's window.
  */
-export function TimeChart({ label, meta, series, format, leastTop = 0, dots = [] }: Props) {
+export function TimeChart({ label, meta, series, format, leastTop = 0, dots = [], service }: Props) {
   const { ref, width, height } = useElementSize<HTMLDivElement>();
   const host = useRef<HTMLDivElement>(null);
   const [made, setMade] = useState<{ plot: uPlot; look: string }>();
@@ -52,7 +54,7 @@ export function TimeChart({ label, meta, series, format, leastTop = 0, dots = []
   const to = times.length > 1 ? (times.at(-1) as number) : Date.parse(meta.to);
   // The last point stands for its whole step, so a marker in that step is drawn on it.
   const position = (time: number) => Math.min(1, (time - from) / (to - from));
-  const markers = useChartMarkers().filter(({ time }) => time >= from && time < Date.parse(meta.to));
+  const markers = useChartMarkers(service).filter(({ time }) => time >= from && time < Date.parse(meta.to));
 
   const create = useEffectEvent(() => {
     const zoom = (chart: uPlot) => {

@@ -17,3 +17,9 @@ export function valuesByStep<Point extends { time: string }>(
   const byTime = new Map(points.map((point) => [Date.parse(point.time), read(point)]));
   return stepTimes(meta).map((time) => byTime.get(time) ?? null);
 }
+
+/** Without a last step that has hardly begun. Its few records make a dip or a spike, which a sparkline cannot explain. */
+export function settledValues<Value>(meta: Meta, values: Value[]): Value[] {
+  const coveredMs = Date.parse(meta.to) - (stepTimes(meta).at(-1) ?? 0);
+  return coveredMs < (meta.step ?? 0) * 500 ? values.slice(0, -1) : values;
+}

@@ -1,6 +1,7 @@
 import { Link, Outlet, useLocation } from '@tanstack/react-router';
 import { needsToken } from '../api/client.ts';
 import { useStatus } from '../api/queries.ts';
+import { useSession } from '../api/use-state-api.ts';
 import { CommandPalette } from './command-palette.tsx';
 import { EnvironmentPicker } from './environment-picker.tsx';
 import { HealthNotice } from './health-notice.tsx';
@@ -13,6 +14,8 @@ import { TimePicker } from './time-picker.tsx';
 
 export function Shell() {
   const status = useStatus();
+  // Asked from the start, so that the buttons which depend on it come with their panels.
+  useSession();
   if (needsToken(status.error)) return <SignIn />;
   return (
     <div className={classes.shell}>

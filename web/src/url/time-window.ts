@@ -48,6 +48,7 @@ export function describeWindow({ from, to }: TimeWindow): string {
   }
   const [start, end] = [resolveTime(from), resolveTime(to)];
   const describe = (text: string, ms: number) => (Number.isNaN(ms) ? text : formatDateTime(ms));
+  if (to === 'now' && !Number.isNaN(start)) return `Since ${formatDateTime(start)}`;
   const sameDay = end >= start && new Date(start).toDateString() === new Date(end).toDateString();
   return `${describe(from, start)} – ${sameDay ? formatTime(end) : describe(to, end)}`;
 }

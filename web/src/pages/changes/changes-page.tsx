@@ -29,12 +29,10 @@ export function ChangesPage() {
   return (
     <Page title="Changes" facts={back} actions={<ComparisonPicker answer={answer} />}>
       {enabled && (
-        <div className={classes.charts}>
-          <RedCharts
-            query={red}
-            of={{ name: service, spans: { source: 'spans', q: term('service', service), kind } }}
-          />
-        </div>
+        <RedCharts
+          query={red}
+          of={{ name: service, spans: { source: 'spans', q: term('service', service), kind } }}
+        />
       )}
       <div className={classes.columns}>
         <DeploysPanel chosen={answer?.deploy} />

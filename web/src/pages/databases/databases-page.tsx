@@ -93,13 +93,13 @@ export function DatabasesPage() {
           />
         )}
       </Panel>
-      {!chosen && <MonitoredPanel service={service} />}
       <StatementsPanel
         match={match}
         sort={sorts.statementSort ?? '-total'}
         onSort={(statementSort) => setSearch({ statementSort })}
       />
       <RepeatsPanel match={match} />
+      {!chosen && <MonitoredPanel service={service} />}
     </Page>
   );
 }

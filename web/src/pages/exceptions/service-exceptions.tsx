@@ -13,7 +13,7 @@ const empty = ({ groups }: ExceptionsAnswer) =>
 export function ServiceExceptions({ service }: { service: string }) {
   const query = useScopedApi<ExceptionsAnswer>('/api/exceptions', { service, limit: 50, maxDataPoints: 30 });
   const all = (
-    <Link to="/exceptions" search={{ service, status: 'all' }} className="link" style={{ marginRight: 6 }}>
+    <Link to="/exceptions" search={{ service, status: 'all' }} className="link corner-link">
       All exceptions
     </Link>
   );

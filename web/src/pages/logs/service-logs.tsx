@@ -7,7 +7,7 @@ import { PatternsPanel } from './patterns-panel.tsx';
 /** What a service logs, gravest first. Without a height it fills its parent. */
 export function ServiceLogs({ service, height }: { service: string; height?: number }) {
   const all = (
-    <Link {...logsLink(term('service', service))} className="link" style={{ marginRight: 6 }}>
+    <Link {...logsLink(term('service', service))} className="link corner-link">
       All logs
     </Link>
   );

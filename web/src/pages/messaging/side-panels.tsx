@@ -8,7 +8,6 @@ import { Panel } from '../../components/panel.tsx';
 import { type Counted, numberColumn, ServiceLink } from '../databases/columns.tsx';
 import { keptMatch, type Match, spansLink } from '../databases/links.ts';
 import { RedCharts } from '../service/red-charts.tsx';
-import layout from '../service/service.module.css';
 
 export type Destination = MessagingAnswer['destinations'][number];
 export type Side = 'producers' | 'consumers';
@@ -88,9 +87,7 @@ export function SidePanels({ query, destination, side }: Props) {
         )}
       </Panel>
       {rows.length > 0 && (
-        <div className={layout.charts}>
-          <RedCharts query={charts} of={{ name: `${destination.name} ${side}`, spans: keptMatch(match) }} />
-        </div>
+        <RedCharts query={charts} of={{ name: `${destination.name} ${side}`, spans: keptMatch(match) }} />
       )}
     </>
   );

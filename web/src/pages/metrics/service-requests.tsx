@@ -39,7 +39,7 @@ function Requests({
     ),
   });
   return (
-    <div className={classes.requests}>
+    <div className={classes.three}>
       <ChartPanel title="Throughput, from metrics" question={asking('rate')} height={160} />
       <ChartPanel title="Mean latency, from metrics" question={asking('avg')} height={160} />
       <Panel

@@ -9,8 +9,9 @@ import { formatBetween, formatWhen } from '../../format/time.ts';
 import { serviceLink } from '../../url/links.ts';
 import { CausesPanel, useCauses } from '../causes/causes-panel.tsx';
 import { ProblemChart } from './problem-chart.tsx';
-import { Badges, ProblemActions, ProblemRow, windowAround } from './problem-rows.tsx';
+import { Badges, ProblemActions, ProblemRow } from './problem-rows.tsx';
 import classes from './problems.module.css';
+import { problemLink } from './queries.ts';
 
 const FOUND_BY = {
   slo: 'An objective',
@@ -35,15 +36,14 @@ function Problem({ id }: { id: string }) {
 
   const { title, service, reason, chart, kind, evidence, related, warnings } = problem;
   // A link in a notification has only the id.
-  if (from === undefined)
-    return <Navigate to="/problem" search={{ id, service, ...windowAround(problem) }} replace />;
+  if (from === undefined) return <Navigate {...problemLink(problem)} replace />;
   return (
     <Page title={title} facts={<Badges problem={problem} />} actions={<ProblemActions problem={problem} />}>
       <p className={classes.reason}>{reason}</p>
       {warnings.map((warning) => (
         <Notice key={warning}>{warning}</Notice>
       ))}
-      {chart && <ProblemChart service={problem.service} chart={chart} kind={kind} />}
+      {chart && <ProblemChart service={service} chart={chart} kind={kind} />}
       <CausesPanel path={path} query={causes} />
       <div className={classes.columns}>
         <Card title="Evidence">

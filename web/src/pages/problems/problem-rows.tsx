@@ -6,18 +6,10 @@ import { change, useMayEdit } from '../../api/use-state-api.ts';
 import { Badge } from '../../components/badge.tsx';
 import { ServiceName } from '../../components/service-name.tsx';
 import { formatBetween, formatWhen } from '../../format/time.ts';
-import { type TimeWindow, windowBetween } from '../../url/time-window.ts';
 import classes from './problems.module.css';
+import { problemLink } from './queries.ts';
 
-const MINUTE_MS = 60_000;
 const SILENCES = { '1h': 'an hour', '4h': '4 hours', '1d': 'a day', '1w': 'a week' };
-
-/** From well before a problem until after it, or until now. */
-export function windowAround({ startedAt, resolved }: TrackedProblem): TimeWindow {
-  const end = resolved ? Date.parse(resolved.at) + 15 * MINUTE_MS : Infinity;
-  const { from, to } = windowBetween(Date.parse(startedAt) - 30 * MINUTE_MS, Math.min(end, Date.now()));
-  return { from, to: end < Date.now() ? to : 'now' };
-}
 
 export function Badges({ problem: { severity, status, silencedBy } }: { problem: TrackedProblem }) {
   return (
@@ -74,18 +66,13 @@ export function ProblemActions({ problem: { id, status, title, silencedBy } }: {
 }
 
 export function ProblemRow({ problem }: { problem: TrackedProblem }) {
-  const { id, service, title, reason, startedAt, resolved } = problem;
+  const { service, title, reason, startedAt, resolved } = problem;
   return (
     <li className={classes.row}>
       <div>
         <div className={classes.line}>
           <Badges problem={problem} />
-          <Link
-            to="/problem"
-            search={{ id, service, ...windowAround(problem) }}
-            className={`ellipsis ${classes.title}`}
-            title={title}
-          >
+          <Link {...problemLink(problem)} className={`ellipsis ${classes.title}`} title={title}>
             {title}
           </Link>
           {service !== undefined && <ServiceName name={service} />}

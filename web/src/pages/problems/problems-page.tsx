@@ -1,7 +1,6 @@
 import { SegmentedControl } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
-import type { ProblemsAnswer } from '../../../../src/problems/answers.ts';
-import { useScopedApi } from '../../api/use-api.ts';
+import type { ProblemsAnswer, TrackedProblem } from '../../../../src/problems/answers.ts';
 import { choices } from '../../components/form-fields.tsx';
 import { Message, Notice } from '../../components/message.tsx';
 import { Page } from '../../components/page.tsx';
@@ -10,6 +9,7 @@ import { plural } from '../../format/numbers.ts';
 import { useSetSearch } from '../../url/use-set-search.ts';
 import { ProblemRow } from './problem-rows.tsx';
 import classes from './problems.module.css';
+import { useProblems } from './queries.ts';
 import { Silences } from './silences.tsx';
 
 const VIEWS = { current: 'Current', resolved: 'Resolved', silences: 'Silences and maintenance' };
@@ -18,16 +18,7 @@ export function ProblemsPage() {
   const { view: asked = '' } = useSearch({ from: '/problems' });
   const view = Object.hasOwn(VIEWS, asked) ? asked : 'current';
   const setSearch = useSetSearch();
-  // What is going on does not depend on the window, and must stay fresh whichever is chosen.
-  const question =
-    view === 'resolved'
-      ? { status: 'resolved' }
-      : { status: ['open', 'acknowledged'], from: 'now-1m', to: 'now' };
-  const query = useScopedApi<ProblemsAnswer>(
-    '/api/problems',
-    { ...question, limit: 200 },
-    { enabled: view !== 'silences' },
-  );
+  const query = useProblems(view);
   const answer = view === 'silences' || query.isPlaceholderData ? undefined : query.data;
   const tabs = (
     <SegmentedControl
@@ -74,14 +65,33 @@ function Groups({
         <Notice key={warning}>{warning}</Notice>
       ))}
       {[...new Set(problems.map(({ groupId }) => groupId))].map((group) => (
-        <ul key={group} className={classes.group}>
-          {problems
-            .filter(({ groupId }) => groupId === group)
-            .map((problem) => (
-              <ProblemRow key={problem.id} problem={problem} />
-            ))}
-        </ul>
+        <Group key={group} problems={problems.filter(({ groupId }) => groupId === group)} />
       ))}
     </>
+  );
+}
+
+/** One incident: its leading problem, with the others folded away. */
+function Group({ problems }: { problems: TrackedProblem[] }) {
+  const rows = problems.map((problem) => <ProblemRow key={problem.id} problem={problem} />);
+  const others = problems.slice(1);
+  const services = [...new Set(others.flatMap(({ service }) => service ?? []))];
+  const critical = others.filter(
+    ({ severity, status }) => severity === 'critical' && status !== 'resolved',
+  ).length;
+  return (
+    <div className={classes.group}>
+      <ul className={classes.rows}>{rows[0]}</ul>
+      {others.length > 0 && (
+        <details>
+          <summary className="ellipsis">
+            {plural(others.length, 'related problem')}
+            {critical > 0 && <span className="error">, {critical} critical</span>}
+            {services.length > 0 && `, in ${services.join(', ')}`}
+          </summary>
+          <ul className={classes.rows}>{rows.slice(1)}</ul>
+        </details>
+      )}
+    </div>
   );
 }

@@ -29,6 +29,7 @@ export function TimelinePanel({ chosen, title, ...frame }: Partial<PanelFrame> &
         <TimeChart
           label={`${measure} over time`}
           meta={meta}
+          service={chosen.service}
           format={(value) => formatAmount(value, unit)}
           series={[
             {

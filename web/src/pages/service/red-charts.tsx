@@ -8,6 +8,7 @@ import { Legend, TimeChart } from '../../components/time-chart.tsx';
 import { valuesByStep } from '../../components/time-grid.ts';
 import { formatMs, formatRate, formatShare } from '../../format/numbers.ts';
 import { MEASURE_LABELS } from '../explore/measures.ts';
+import classes from './service.module.css';
 
 const CHARTS = [
   {
@@ -46,7 +47,7 @@ interface Props {
 }
 
 export function RedCharts({ query, of: whose }: Props) {
-  return CHARTS.map(({ title, measure, format, leastTop, lines }) => (
+  const panels = CHARTS.map(({ title, measure, format, leastTop, lines }) => (
     <Panel
       key={title}
       title={title}
@@ -77,4 +78,5 @@ export function RedCharts({ query, of: whose }: Props) {
       )}
     </Panel>
   ));
+  return <div className={classes.three}>{panels}</div>;
 }

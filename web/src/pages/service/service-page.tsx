@@ -1,7 +1,9 @@
 import { Button, Group } from '@mantine/core';
 import { Link, Navigate, useSearch } from '@tanstack/react-router';
+import { lazy } from 'react';
 import { allOf, term } from '../../../../src/search/write.ts';
 import { useRed } from '../../api/queries.ts';
+import { BelowTheFold } from '../../components/below-the-fold.tsx';
 import { FilterChip } from '../../components/filter-chip.tsx';
 import { Page } from '../../components/page.tsx';
 import { ServiceDot } from '../../components/service-name.tsx';
@@ -9,15 +11,16 @@ import { ServiceDeploys } from '../changes/service-deploys.tsx';
 import { ServiceStatements } from '../databases/service-statements.tsx';
 import { ServiceExceptions } from '../exceptions/service-exceptions.tsx';
 import { keptSpans } from '../explore/population.tsx';
-import { ServiceLogs } from '../logs/service-logs.tsx';
-import { ServiceNeighbours } from '../map/service-neighbours.tsx';
-import { RequestMetrics } from '../metrics/service-requests.tsx';
-import { RuntimeMetrics } from '../metrics/service-runtime.tsx';
+import { ProblemBadge } from '../services/problem-badge.tsx';
 import { EndpointsPanel } from './endpoints-panel.tsx';
 import { ExamplesPanel } from './examples-panel.tsx';
 import { RedCharts } from './red-charts.tsx';
 import classes from './service.module.css';
 import { SummaryPanel } from './summary-panel.tsx';
+
+const LowerPanels = lazy(() =>
+  import('./lower-panels.tsx').then(({ LowerPanels }) => ({ default: LowerPanels })),
+);
 
 const DEFAULT_APDEX_MS = '500';
 
@@ -50,17 +53,26 @@ function Service({ service }: { service: string }) {
     </Group>
   );
   return (
-    <Page title={service} mark={<ServiceDot name={service} size={11} />} facts={chosen} actions={actions}>
+    <Page
+      title={service}
+      mark={<ServiceDot name={service} size={11} />}
+      facts={
+        <>
+          <ProblemBadge service={service} />
+          {chosen}
+        </>
+      }
+      actions={actions}
+    >
       <ServiceDeploys service={service} />
       <Calls service={service} q={q} />
       <div className={classes.lists}>
         <ServiceStatements service={service} />
         <ServiceExceptions service={service} />
       </div>
-      <ServiceLogs service={service} height={204} />
-      <RequestMetrics service={service} oneEndpoint={endpoint !== undefined} />
-      <RuntimeMetrics service={service} />
-      <ServiceNeighbours service={service} />
+      <BelowTheFold label="Show logs, metrics and neighbours">
+        <LowerPanels service={service} oneEndpoint={endpoint !== undefined} />
+      </BelowTheFold>
     </Page>
   );
 }
@@ -78,12 +90,10 @@ function Calls({ service, q }: { service: string; q: string }) {
   return (
     <>
       <SummaryPanel query={overview} filter={{ service, endpoint }} apdexMs={apdexMs} />
-      <div className={classes.charts}>
-        <RedCharts
-          query={overview}
-          of={{ name: endpoint ?? service, spans: keptSpans({ q, kind: spans.kind }) }}
-        />
-      </div>
+      <RedCharts
+        query={overview}
+        of={{ name: endpoint ?? service, spans: keptSpans({ q, kind: spans.kind }) }}
+      />
       <div className={classes.lists}>
         <EndpointsPanel query={endpoints} service={service} />
         <ExamplesPanel query={examples} />

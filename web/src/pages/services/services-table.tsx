@@ -8,8 +8,9 @@ import { type Column, DataTable } from '../../components/data-table.tsx';
 import { MEASURES, type Measure, measureColumn } from '../../components/red-measures.tsx';
 import { ServiceName } from '../../components/service-name.tsx';
 import { Sparkline } from '../../components/sparkline.tsx';
-import { valuesByStep } from '../../components/time-grid.ts';
+import { settledValues, valuesByStep } from '../../components/time-grid.ts';
 import { serviceLink } from '../../url/links.ts';
+import { ProblemBadge } from './problem-badge.tsx';
 
 type Service = ServicesAnswer['services'][number];
 
@@ -47,7 +48,7 @@ function Trend({ service, measure, colour }: { service: Service; measure: Measur
   }
   const series = answer?.series.find(({ group }) => group.service === service.name);
   if (!answer || !series) return <Skeleton height={14} animate={false} opacity={0.35} />;
-  const values = valuesByStep(answer.meta, series.points, measure.of);
+  const values = settledValues(answer.meta, valuesByStep(answer.meta, series.points, measure.of));
   return <Sparkline values={values} colour={values.some(Boolean) ? colour : 'var(--line-strong)'} />;
 }
 
@@ -78,6 +79,7 @@ const COLUMNS: Column<Service>[] = [
             all spans
           </small>
         )}
+        <ProblemBadge service={name} tabIndex={-1} />
       </>
     ),
   },

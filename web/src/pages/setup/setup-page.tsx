@@ -2,6 +2,7 @@ import { SegmentedControl } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { Link } from '@tanstack/react-router';
 import { useState } from 'react';
+import type { Status } from '../../../../src/system/answers.ts';
 import { isStoreEmpty, useStatus } from '../../api/queries.ts';
 import { CopyIcon } from '../../components/copy-icon.tsx';
 import { Card, QueryFailed } from '../../components/panel.tsx';
@@ -54,6 +55,7 @@ export function SetupPage() {
           )}
         </p>
       </div>
+      {waiting && <OtherSignals ingest={status.data.ingest} />}
       <div className={classes.endpoints}>
         {Object.entries(endpoints).map(([title, url]) => (
           <Card key={title} title={title} actions={<CopyIcon text={url} what={`the address for ${title}`} />}>
@@ -79,4 +81,20 @@ export function SetupPage() {
       </p>
     </div>
   );
+}
+
+const OTHER_PAGES = { logs: '/logs', metrics: '/metric', profiles: '/profiles' } as const;
+
+/** Whoever begins with logs or metrics must not think that nothing arrives. */
+function OtherSignals({ ingest }: Pick<Status, 'ingest'>) {
+  return (['logs', 'metrics', 'profiles'] as const)
+    .filter((signal) => ingest[signal].accepted > 0)
+    .map((signal) => (
+      <p key={signal}>
+        No span has arrived yet, but {signal} have.{' '}
+        <Link to={OTHER_PAGES[signal]} className="link">
+          See the {signal}.
+        </Link>
+      </p>
+    ));
 }

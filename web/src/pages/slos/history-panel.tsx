@@ -1,5 +1,6 @@
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { QuestionOf } from '../../../../src/dashboards/definition.ts';
-import type { HistoryAnswer } from '../../../../src/slos/answers.ts';
+import type { HistoryAnswer, SloAnswer } from '../../../../src/slos/answers.ts';
 import { useScopedApi } from '../../api/use-api.ts';
 import { Message } from '../../components/message.tsx';
 import { Panel, type PanelFrame } from '../../components/panel.tsx';
@@ -25,6 +26,8 @@ export const HISTORIES = {
   },
 } as const;
 
+export const useSlo = (name: string): UseQueryResult<SloAnswer> => useScopedApi(sloPath(name), OWN_SCOPE);
+
 const whyEmpty = ({ points }: HistoryAnswer) =>
   points.length === 0 && (
     <Message title="No requests in this window">
@@ -37,6 +40,7 @@ export function HistoryPanel({
   ...frame
 }: PanelFrame & { question: QuestionOf<'slo'> }) {
   const { label, field, scope, ...scale } = HISTORIES[measure];
+  const service = useSlo(name).data?.slo.service;
   const query = useScopedApi<HistoryAnswer>(`${sloPath(name)}/history`, scope);
   return (
     <Panel {...frame} query={query} empty={whyEmpty}>
@@ -44,6 +48,7 @@ export function HistoryPanel({
         <TimeChart
           label={`${label} over time`}
           meta={meta}
+          service={service}
           {...scale}
           series={[
             { label, colour: 'var(--accent)', values: valuesByStep(meta, points, (point) => point[field]) },

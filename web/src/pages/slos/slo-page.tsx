@@ -1,8 +1,7 @@
 import { Button } from '@mantine/core';
 import { Link, Navigate, useSearch } from '@tanstack/react-router';
 import { useState } from 'react';
-import type { Burn, SloAnswer, SloStatus } from '../../../../src/slos/answers.ts';
-import { useScopedApi } from '../../api/use-api.ts';
+import type { Burn, SloStatus } from '../../../../src/slos/answers.ts';
 import { useMayEdit } from '../../api/use-state-api.ts';
 import { Badge } from '../../components/badge.tsx';
 import { Facts } from '../../components/facts.tsx';
@@ -13,7 +12,7 @@ import { formatMs } from '../../format/numbers.ts';
 import { serviceLink } from '../../url/links.ts';
 import { DeleteButton } from '../problems/delete-button.tsx';
 import classes from '../problems/problems.module.css';
-import { HISTORIES, HistoryPanel } from './history-panel.tsx';
+import { HISTORIES, HistoryPanel, useSlo } from './history-panel.tsx';
 import { SloForm } from './slo-form.tsx';
 import {
   BadRequestsLink,
@@ -22,7 +21,6 @@ import {
   formatBudget,
   formatBurn,
   formatExhaustion,
-  OWN_SCOPE,
   StateBadge,
   sloPath,
 } from './slo-parts.tsx';
@@ -48,7 +46,7 @@ export function SloPage() {
 }
 
 function Objective({ name }: { name: string }) {
-  const query = useScopedApi<SloAnswer>(sloPath(name), OWN_SCOPE);
+  const query = useSlo(name);
   const [editing, setEditing] = useState(false);
   const mayEdit = useMayEdit();
   const slo = query.data?.slo;

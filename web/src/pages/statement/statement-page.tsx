@@ -93,9 +93,7 @@ function Statement({ id, service }: { id: string; service: string | undefined })
           )
         }
       </Panel>
-      <div className={layout.charts}>
-        <RedCharts query={overview} of={{ name: 'a statement', spans: keptMatch(match) }} />
-      </div>
+      <RedCharts query={overview} of={{ name: 'a statement', spans: keptMatch(match) }} />
       <div className={classes.pair}>
         <ExampleTraces match={match} />
         <RepeatingTraces id={id} service={service} />

@@ -63,7 +63,7 @@ export function TraceLogs({ trace, open }: { trace: Trace | undefined; open: boo
   const count = query.data?.logs.length ?? 0;
   if ((count === 0 || !open) && !query.isError) return null;
   const all = (
-    <Link {...linkTo()} className="link" style={{ marginRight: 6 }}>
+    <Link {...linkTo()} className="link corner-link">
       {query.data?.next ? `The first ${count}. Open all in Logs` : 'Open in Logs'}
     </Link>
   );

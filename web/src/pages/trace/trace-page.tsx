@@ -39,7 +39,7 @@ export function TracePage() {
   const root = trace?.root;
   const settled = trace !== undefined || hasStatus(query.error, 404);
   // Logs arrive after the waterfall, and would push a span that was linked to out of view.
-  const [logsOpen, setLogsOpen] = useState(
+  const [logsOpen, setLogsOpen] = useState(false);
     useSearch({ from: '/traces/$traceId', select: ({ span }) => !span }),
   );
   const actions = (
