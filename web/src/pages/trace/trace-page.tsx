@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { useNavigate, useParams, useSearch } from '@tanstack/react-router';
+import { useNavigate, useParams } from '@tanstack/react-router';
 import { GitCompareArrows } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { TraceAnswer } from '../../../../src/traces/answers.ts';
@@ -38,10 +38,8 @@ export function TracePage() {
   const navigate = useNavigate();
   const root = trace?.root;
   const settled = trace !== undefined || hasStatus(query.error, 404);
-  // Logs arrive after the waterfall, and would push a span that was linked to out of view.
+  // Logs arrive after the waterfall, and would take room from it while it is being read.
   const [logsOpen, setLogsOpen] = useState(false);
-    useSearch({ from: '/traces/$traceId', select: ({ span }) => !span }),
-  );
   const actions = (
     <span className={classes.traceId}>
       <span className="mono ellipsis">{traceId}</span>
