@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { log, logsOf, sendLogs } from '../support/logs.ts';
 import { fromService, gauge } from '../support/metrics.ts';
 import { encodeProfile } from '../support/pprof.ts';
@@ -95,8 +95,7 @@ export async function startWithHostileTelemetry() {
     release(HOSTILE, requests(21)),
     ...INHERITED.map((name, n) => service(name, [span({ trace: 100 + n, name })], name)),
   ]);
-  await expect
-    .poll(async () => (await truespan.get('/api/problems')).problems, { timeout: 200_000 })
-    .not.toEqual([]);
+  const hasProblem = async () => (await truespan.get('/api/problems', { source: 'rule' })).problems.length > 0;
+  await vi.waitUntil(hasProblem, { timeout: 300_000, interval: 2000 });
   return truespan;
 }

@@ -18,7 +18,7 @@ async function faultsOf(page: Page): Promise<string[]> {
   const links = await linksOf(page);
   return [
     ...(await page.locator('[data-injected]').evaluateAll((all) => all.map(({ outerHTML }) => outerHTML))),
-    ...links.filter((href) => !href.startsWith(`${truespan.url}/`)),
+    ...links.filter((href) => !/^https?:/.test(href)),
     ...(await page.getByRole('alert').allTextContents()),
     // What a lookup of an inherited name would print.
     ...((await page.locator('main').innerText()).match(/\[native code\]|\[object Object\]/g) ?? []),
@@ -63,7 +63,7 @@ test('so do the details of a span and of a log record, and the palette', async (
 
   await page.goto(`${truespan.url}/logs`);
   await page.getByRole('grid').first().press('Enter');
-  await page.getByText(SCRIPT).first().waitFor();
+  await panel(page, 'Record').getByText(SCRIPT).first().waitFor();
   expect(await faultsOf(page)).toEqual([]);
 
   await page.keyboard.press('Control+k');

@@ -87,8 +87,10 @@ function FindingList({ label, findings }: { label: string; findings: Finding[] }
   );
 }
 
-const spansOf = ({ q, from, to }: Figure) =>
-  ({ to: '/search', search: { q, from, to, mode: 'spans' } }) as const;
+const recordsOf = ({ q, from, to, logs }: Figure) =>
+  logs
+    ? ({ to: '/logs', search: { q, from, to } } as const)
+    : ({ to: '/search', search: { q, from, to, mode: 'spans' } } as const);
 
 function FindingItem({ finding }: { finding: Finding }) {
   const { sentence, subject, service, measure, unit, before, after, change, statementId, exceptionId } =
@@ -121,8 +123,8 @@ function FindingItem({ finding }: { finding: Finding }) {
               Exception
             </Link>
           )}
-          <Link {...spansOf(shown)} className="link">
-            Spans
+          <Link {...recordsOf(shown)} className="link">
+            {shown.logs ? 'Logs' : 'Spans'}
           </Link>
           {finding.examples.map(({ traceId, spanId }) => (
             <Link key={spanId} {...traceLink(traceId, spanId)} className="link">
@@ -133,11 +135,11 @@ function FindingItem({ finding }: { finding: Finding }) {
       </div>
       <div className={classes.figures}>
         <div>
-          <Link {...spansOf(before)} className="muted" title="Before">
+          <Link {...recordsOf(before)} className="muted" title="Before">
             {FORMATS[unit](before.value)}
           </Link>
           <ArrowRight />
-          <Link {...spansOf(after)} className={isFailure ? 'error' : undefined} title="After">
+          <Link {...recordsOf(after)} className={isFailure ? 'error' : undefined} title="After">
             {FORMATS[unit](after.value)}
           </Link>
         </div>
