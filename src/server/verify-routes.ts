@@ -8,14 +8,21 @@ import { formatHour, type Verdict, verdictSchema, verify } from '../rollup/verif
 import { hoursOf, hoursWithRows } from '../rollup/verify-hours.ts';
 import { isAggregate } from '../schema/ddl.ts';
 import type { Storage } from '../schema/storage.ts';
-import { now } from '../time/time.ts';
+import { intersect, isEmpty, now } from '../time/time.ts';
 import { clientGone } from './client-gone.ts';
 import { DERIVATIONS, TABLES } from './features.ts';
 
 const tags = ['Operations'];
 const aggregates = TABLES.filter(isAggregate);
 
-export function verifyRoutes(app: App, storage: Storage, told: (verdict: Verdict) => void): void {
+/** `told` gets what each hour's latest comparison found, since a store is verified a few hours at a time. */
+export function verifyRoutes(
+  app: App,
+  storage: Storage,
+  told: (found: Pick<Verdict, 'differences'>) => void,
+): void {
+  let known: Verdict['differences'] = [];
+
   app.get(
     '/api/verify/hours',
     {
@@ -31,7 +38,9 @@ export function verifyRoutes(app: App, storage: Storage, told: (verdict: Verdict
         ...(await hoursWithRows(storage, aggregates)),
         ...(await derivedHours(storage, DERIVATIONS)),
       ];
-      return { hours: hoursOf(found).map(formatHour) };
+      const hours = hoursOf(found).map(formatHour);
+      known = known.filter(({ from }) => hours.some((hour) => hour.from === from));
+      return { hours };
     },
   );
 
@@ -62,7 +71,10 @@ export function verifyRoutes(app: App, storage: Storage, told: (verdict: Verdict
         compared: sumBy(verdicts, ({ compared }) => compared),
         differences: verdicts.flatMap(({ differences }) => differences),
       };
-      told(verdict);
+      const isOutside = (hour: { from: string; to: string }): boolean =>
+        isEmpty(intersect(parseWindow(hour, now()), options.window));
+      known = [...known.filter(isOutside), ...verdict.differences];
+      told({ differences: known });
       return verdict;
     },
   );

@@ -83,7 +83,9 @@ export function exposition({ status, senders, disk, auditFindings, verifyDiffere
         { severity },
       ]),
     ),
-    family('verify_differences', 'Left by the latest verify at this process.', [[verifyDifferences ?? null]]),
+    family('verify_differences', 'Left by the latest verify of each hour at this process.', [
+      [verifyDifferences ?? null],
+    ]),
   ].join('');
 }
 
