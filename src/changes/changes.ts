@@ -3,7 +3,7 @@ import type { Meta } from '../api/meta.ts';
 import { sumBy } from '../lists/lists.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { term } from '../search/write.ts';
-import { formatInstant } from '../time/text.ts';
+import { formatWindow } from '../time/text.ts';
 import { earliest, latest } from '../time/time.ts';
 import { ENDPOINT, LISTED_STATEMENT, PEER, PEER_TYPE } from '../traces/dimensions.ts';
 import { ENTRY_KINDS, spansTable, traceIndex } from '../traces/tables.ts';
@@ -148,8 +148,7 @@ function describeSide(
   const { calls } = totals[side];
   const groups = [...endpoints[side].groups.values()];
   return {
-    from: formatInstant(window.from),
-    to: formatInstant(window.to),
+    ...formatWindow(window),
     version,
     calls,
     errors: sumBy(groups, ({ errors }) => errors.calls),

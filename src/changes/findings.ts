@@ -3,7 +3,7 @@ import { exceptionGroupsTable } from '../attributes/tables.ts';
 import { sql } from '../clickhouse/sql.ts';
 import type { Reading } from '../rollup/reading.ts';
 import { allOf, term } from '../search/write.ts';
-import { formatInstant } from '../time/text.ts';
+import { formatWindow } from '../time/text.ts';
 import { readStatementTexts } from '../traces/statement-texts.ts';
 import type { Figure, Finding } from './answers.ts';
 import { logFilterOf } from './logged.ts';
@@ -51,7 +51,7 @@ function toFigure(
   side: keyof Pair<Side>,
 ): Figure {
   const { window, service, env, version } = sides[side];
-  const figure = { value: values[side], from: formatInstant(window.from), to: formatInstant(window.to) };
+  const figure = { value: values[side], ...formatWindow(window) };
   if (logged?.[side]) return { ...figure, q: allOf(logFilterOf(sides[side]), filter), logs: true };
   const q = allOf(
     term('service', elsewhere ?? service),

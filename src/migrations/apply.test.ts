@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startInProcess } from '../../test/support/in-process.ts';
+import { setRetention } from '../../test/support/retention.ts';
 import { MINUTE, service, span } from '../../test/support/spans.ts';
 import { applyPlan, DAY } from '../../test/support/tenants.ts';
-import { changeRetention, planRetention } from '../retention/change.ts';
 import { days, now } from '../time/time.ts';
 import { schemaWatch } from './watch.ts';
 
@@ -12,13 +12,7 @@ const ages: number[] = [];
 beforeAll(async () => {
   truespan = await startInProcess({ retention: '60d' });
   await send(40 * DAY, 20 * DAY, 10 * DAY, 130 * MINUTE, 5 * MINUTE);
-  const { storage } = truespan.core;
-  await changeRetention(
-    storage,
-    'traces',
-    days(30),
-    (await planRetention(storage, 'traces', days(30))).confirmation,
-  );
+  await setRetention(truespan.core.storage, 'traces', days(30));
 });
 afterAll(() => truespan.stop());
 

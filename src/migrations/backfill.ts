@@ -2,7 +2,7 @@ import { comparisons, reconcile } from '../rollup/reconcile.ts';
 import { hoursWithRows } from '../rollup/verify-hours.ts';
 import { STILL_OPEN } from '../schema/coverage.ts';
 import { chainOf } from '../schema/gaps.ts';
-import { checksumOf, type Entry, record } from '../schema/ledger.ts';
+import { recordWork } from '../schema/ledger.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Aggregate, TimedTable } from '../schema/tables.ts';
@@ -73,19 +73,8 @@ export async function backfillGaps(storage: Storage, { abort, progress }: Run): 
     const due = unfilled(schema);
     if (due.length === 0) return;
     for (const table of due) reached.set(table, gapEnd(table));
-    const statement = due.map(({ name }) => name).join(', ');
-    const entry = (state: Entry['state']): Entry[] => [
-      {
-        step: 'backfill',
-        checksum: checksumOf(statement),
-        object: '',
-        state,
-        reason: `Fills ${statement}.`,
-        statement,
-        undo: '',
-      },
-    ];
-    await record(engine, entry('begun'));
+    const reason = `Fills ${due.map(({ name }) => name).join(', ')}.`;
+    await recordWork(engine, 'backfill', 'begun', reason);
     const oldest = due.map((table) => sourcesFrom(schema, table)).reduce(earliest);
     // An hour whose raw rows have expired may be known only to a finer tier.
     const left = (await hoursWithRows(storage, due.flatMap(chainOf)))
@@ -97,7 +86,7 @@ export async function backfillGaps(storage: Storage, { abort, progress }: Run): 
       progress(index + 1, left.length);
     }
     await fill();
-    await record(engine, entry('done'));
+    await recordWork(engine, 'backfill', 'done', reason);
   }
   await storage.lock('backfill', work, { abort });
 }

@@ -1,8 +1,8 @@
 import { join, sql, trusted, within } from '../clickhouse/sql.ts';
 import { nodesOf, onEach } from '../cluster/nodes.ts';
 import { sumBy } from '../lists/lists.ts';
-import { reconcileAll } from '../rollup/reconcile.ts';
-import { checksumOf, type Entry, record } from '../schema/ledger.ts';
+import { reconcileHour } from '../rollup/reconcile.ts';
+import { recordWork } from '../schema/ledger.ts';
 import { readPartitions } from '../schema/partitions.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
@@ -58,42 +58,27 @@ export async function backfillDimension(
   { abort, progress }: Run,
 ): Promise<void> {
   const schema = await storage.schema();
-  const { coverage, engine } = schema;
-  const entry = (state: Entry['state']): Entry[] => [
-    {
-      step: `backfill dimension ${name}`,
-      checksum: checksumOf(name),
-      object: '',
-      state,
-      reason: '',
-      statement: '',
-      undo: '',
-    },
-  ];
+  const { engine } = schema;
+  const step = `backfill dimension ${name}`;
 
   async function work(): Promise<void> {
     let done = 0;
     for (let pass = 0; pass < PASSES; pass++) {
       const days = await daysToFill(schema, name, limit);
       if (days.length === 0) break;
-      if (pass === 0) await record(engine, entry('begun'));
+      if (pass === 0) await recordWork(engine, step, 'begun');
       const all = done + sumBy(days, (day) => day.hours.length);
       progress(done, all);
       for (const day of days) {
         await fillRawSpans(storage, day, abort);
         for (const hour of day.hours) {
           abort.throwIfAborted();
-          await storage.lease(async () => {
-            await coverage.reread();
-            await reconcileAll(engine, wideFamily.tiers, hour, (table) =>
-              coverage.completeFrom(table, now()),
-            );
-          });
+          await storage.lease(() => reconcileHour(storage, wideFamily.tiers, hour));
           progress(++done, all);
         }
       }
     }
-    if (done > 0) await record(engine, entry('done'));
+    if (done > 0) await recordWork(engine, step, 'done');
   }
   await storage.lock('backfill', work, { abort });
 }

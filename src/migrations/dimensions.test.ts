@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { startClickHouseNode } from '../../test/support/clickhouse-node.ts';
 import { startInProcess } from '../../test/support/in-process.ts';
+import { setRetention } from '../../test/support/retention.ts';
 import { MINUTE, service, span, text } from '../../test/support/spans.ts';
 import { addDimension, DAY, tenantTraffic } from '../../test/support/tenants.ts';
-import { changeRetention, planRetention } from '../retention/change.ts';
 import { days, now } from '../time/time.ts';
 import { migrationsFeature } from './feature.ts';
 
@@ -46,13 +46,7 @@ describe.each(['embedded', 'server'])('on the %s engine', (kind) => {
     await truespan.execute('ALTER TABLE spans MODIFY SETTING min_bytes_for_wide_part = 40000');
     await truespan.send([40 * DAY, 20 * DAY].flatMap((ago) => traffic.make(ago)));
     await truespan.send(traffic.make(5 * MINUTE, 60));
-    const { storage } = truespan.core;
-    await changeRetention(
-      storage,
-      'traces',
-      days(30),
-      (await planRetention(storage, 'traces', days(30))).confirmation,
-    );
+    await setRetention(truespan.core.storage, 'traces', days(30));
   });
 
   afterAll(async () => {

@@ -4,7 +4,7 @@ import { catalogueTable } from '../attributes/tables.ts';
 import { at, sql, within } from '../clickhouse/sql.ts';
 import { OVERFLOW } from '../rollup/cardinality.ts';
 import { storeDimension } from '../schema/dimension-list.ts';
-import { checksumOf, record } from '../schema/ledger.ts';
+import { recordWork } from '../schema/ledger.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { TimedTable } from '../schema/tables.ts';
@@ -38,11 +38,6 @@ function change(storage: Storage, work: (schema: Schema) => Promise<void>): Prom
   );
 }
 
-function recordChange({ engine }: Schema, step: string, reason: string): Promise<void> {
-  const entry = { step, checksum: checksumOf(step), object: '', reason, statement: '', undo: '' };
-  return record(engine, [{ ...entry, state: 'done' }]);
-}
-
 /** Throws unless this is a dimension, or can become one. */
 export function checkCandidate(schema: Schema, name: string, rules: DimensionRules): void {
   const shown = JSON.stringify(name);
@@ -67,7 +62,7 @@ export function addDimension(storage: Storage, name: string, rules: DimensionRul
     checkCandidate(schema, name, rules);
     if (schema.dimensions.includes(name)) return;
     await storeDimension(schema.engine, name, { deleted: false });
-    await recordChange(schema, `add dimension ${name}`, 'Removing the dimension undoes it.');
+    await recordWork(schema.engine, `add dimension ${name}`, 'done', 'Removing the dimension undoes it.');
   });
 }
 
@@ -86,7 +81,7 @@ export function removeDimension(
       throw new Problem(404, `${JSON.stringify(name)} is no added dimension. Added: ${listed}.`);
     }
     await storeDimension(schema.engine, known, { deleted: true });
-    await recordChange(schema, `remove dimension ${known}`, 'Adding the dimension undoes it.');
+    await recordWork(schema.engine, `remove dimension ${known}`, 'done', 'Adding the dimension undoes it.');
   });
 }
 

@@ -2,7 +2,7 @@ import type { Meta } from '../api/meta.ts';
 import { Problem } from '../api/problem.ts';
 import { and, or, type Sql, sql, within } from '../clickhouse/sql.ts';
 import type { Reading } from '../rollup/reading.ts';
-import { formatInstant } from '../time/text.ts';
+import { formatInstant, formatWindow } from '../time/text.ts';
 import type { Window } from '../time/time.ts';
 import type { FlameAnswer } from './answers.ts';
 import { type Merge, profilesTable } from './tables.ts';
@@ -117,8 +117,7 @@ export async function selectProfiles(reading: Reading, question: ProfileQuestion
       ...side(kind.own, scale),
       base: base && {
         ...side(kind.base, usedScale),
-        from: formatInstant(base.from),
-        to: formatInstant(base.to),
+        ...formatWindow(base),
         scale: merge === 'mean' ? 1 : usedScale,
       },
     },

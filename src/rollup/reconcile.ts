@@ -3,8 +3,9 @@ import { type Sql, sql, trusted, within } from '../clickhouse/sql.ts';
 import { inReadOrder, syncedWritersOf } from '../cluster/nodes.ts';
 import { aggregation } from '../schema/aggregation.ts';
 import type { Measure } from '../schema/columns.ts';
+import type { Storage } from '../schema/storage.ts';
 import type { Aggregate, TimedTable } from '../schema/tables.ts';
-import { type Instant, type Window, widen } from '../time/time.ts';
+import { type Instant, now, type Window, widen } from '../time/time.ts';
 
 const RECONCILE_ID = 'truespan-reconcile';
 
@@ -77,6 +78,20 @@ export async function reconcile(engine: Engine, ...due: Comparison[]): Promise<v
       await node.engine.execute(insert, RECONCILE_ID);
     }
   });
+}
+
+/** Reconciles all that can be in a window within one hour. The caller holds the lease, under which coverage stands still. */
+export async function reconcileHour(
+  storage: Storage,
+  aggregates: readonly Aggregate[],
+  window: Window,
+): Promise<void> {
+  const { coverage } = await storage.schema();
+  await coverage.reread();
+  await reconcile(
+    storage.engine,
+    ...comparisons(aggregates, window, (table) => coverage.completeFrom(table, now())),
+  );
 }
 
 /** Reconciles all that can be in a window within one hour. The caller holds the lease. */

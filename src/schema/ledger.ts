@@ -47,6 +47,11 @@ export function note(step: string, checksum: string, object = ''): Entry {
   return { step, checksum, object, state: 'noted', reason: '', statement: '', undo: '' };
 }
 
+/** Records work that is no statement and has no undo, such as a backfill. */
+export function recordWork(engine: Engine, step: string, state: Entry['state'], reason = ''): Promise<void> {
+  return record(engine, [{ ...note(step, checksumOf(step + reason)), state, reason }]);
+}
+
 /** Writes a whole row of a state table, above any version that is there, whatever the clock has done. */
 export function replaceRow(engine: Engine, table: StateTable, row: Sql): Promise<void> {
   const target = trusted(table.name);

@@ -6,13 +6,12 @@ import { dimensionsTable } from '../schema/dimension-list.ts';
 import { isRaw } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Table } from '../schema/tables.ts';
-import { fromSeconds, type Instant, type Window } from '../time/time.ts';
+import { fromSeconds, type Window } from '../time/time.ts';
 import type { Chunk } from './answers.ts';
 import { doubtsTable } from './doubts.ts';
 
 export const DAY_SECONDS = 86_400;
 
-export const secondOf = (instant: Instant): number => Number(instant / 1_000_000_000n);
 export const startOfDay = (second: number): number => second - (second % DAY_SECONDS);
 export const windowOf = ({ from, to }: { from: number; to: number }): Window => ({
   from: fromSeconds(from),

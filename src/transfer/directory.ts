@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { z } from 'zod';
+import { sync } from '../spool/durable.ts';
 import { type Chunk, chunkSchema, outlineSchema, type Source, unsettledSchema } from './answers.ts';
 import { startOfDay } from './chunks.ts';
 import { type Moved, type Stages, transfer } from './transfer.ts';
@@ -27,11 +28,6 @@ function fileOf({ table, window, batches, slice, count, digest }: Chunk): string
 async function writeWhole(path: string, content: Buffer | string): Promise<void> {
   await writeFile(`${path}.part`, content, { flush: true, mode: 0o600 });
   await rename(`${path}.part`, path);
-}
-
-async function syncDirectory(directory: string): Promise<void> {
-  const handle = await open(directory, 'r');
-  await handle.sync().finally(() => handle.close());
 }
 
 /** Writes a backup. One that is already there stays whole until the manifest of the new one replaces its own. */
@@ -59,28 +55,32 @@ export async function backUp(
       begin: async () => {},
       inspect: async (chunk) => ({ held: null, wanted: !present.has(fileOf(chunk)) }),
       write: (chunk, bytes) => writeWhole(join(directory, fileOf(chunk)), bytes),
-      finish: () => syncDirectory(directory),
+      finish: () => sync(directory),
     },
     stages,
   );
   const { outline, chunks, unsettled } = moved;
   await writeWhole(join(directory, MANIFEST), JSON.stringify({ outline, chunks, unsettled }));
-  await syncDirectory(directory);
+  await sync(directory);
   const needed = new Set([MANIFEST, ...chunks.map(fileOf)]);
   for (const name of present) if (!needed.has(name)) await rm(join(directory, name), { force: true });
   return moved;
+}
+
+async function readManifest(path: string): Promise<z.infer<typeof manifestSchema>> {
+  const text = await readFile(path, 'utf8');
+  try {
+    return manifestSchema.parse(JSON.parse(text));
+  } catch (cause) {
+    throw new Error(`${path} is damaged, or was written by a later Truespan.`, { cause });
+  }
 }
 
 export async function openBackup(directory: string): Promise<Source> {
   const present = new Set(await readdir(directory).catch(() => []));
   if (!present.has(MANIFEST))
     throw new Error(`${directory} holds no finished backup: it has no ${MANIFEST}.`);
-  const text = await readFile(join(directory, MANIFEST), 'utf8');
-  const { outline, chunks, unsettled } = await (async () => manifestSchema.parse(JSON.parse(text)))().catch(
-    () => {
-      throw new Error(`${join(directory, MANIFEST)} is damaged, or was written by a later Truespan.`);
-    },
-  );
+  const { outline, chunks, unsettled } = await readManifest(join(directory, MANIFEST));
   const missing = chunks.map(fileOf).filter((name) => !present.has(name));
   if (missing.length > 0)
     throw new Error(

@@ -4,6 +4,7 @@ import { Problem } from '../api/problem.ts';
 import { bySignal } from '../api/signals.ts';
 import { at, type Sql, sql, trusted } from '../clickhouse/sql.ts';
 import { systemRows } from '../cluster/nodes.ts';
+import { secondOf } from '../derived/buckets.ts';
 import { isAggregate, isTimed, partitionOf } from '../schema/ddl.ts';
 import { FORMAT_VERSION } from '../schema/ledger.ts';
 import { formatRetention } from '../schema/retention.ts';
@@ -20,7 +21,6 @@ import {
   inChunk,
   keyHash,
   movedTables,
-  secondOf,
   type Tally,
   tableOf,
   tally,

@@ -5,7 +5,7 @@ import { SIGNAL_NAMES, type SignalName } from '../api/signals.ts';
 import type { Node } from '../clickhouse/engine.ts';
 import { type Sql, sql, trusted } from '../clickhouse/sql.ts';
 import { onEach, syncedWritersOf } from '../cluster/nodes.ts';
-import { difference, reconcileAll } from '../rollup/reconcile.ts';
+import { difference, reconcileHour } from '../rollup/reconcile.ts';
 import { isAggregate, isTimed } from '../schema/ddl.ts';
 import { isRaw } from '../schema/schema.ts';
 import { LOAD_PREFIX, type Storage } from '../schema/storage.ts';
@@ -154,10 +154,10 @@ export class StoreTarget implements Target {
 
   private async afterRawRows(raw: TimedTable, window: Window, inDoubt: boolean): Promise<void> {
     const { engine } = this.storage;
-    const { aggregates, coverage } = await this.storage.schema();
+    const { aggregates } = await this.storage.schema();
     const own = aggregates.filter(({ shape }) => shape.raw === raw);
     for (const hour of inDoubt && own.length > 0 ? split(widen(window, hours(1)), hours(1)) : []) {
-      await reconcileAll(engine, own, hour, (table) => coverage.completeFrom(table, now()));
+      await reconcileHour(this.storage, own, hour);
     }
     const minutes = await minutesWorkedOn(engine, window);
     if (minutes.length > 0) await this.options.stored(raw.signal, minutes);
