@@ -1,8 +1,9 @@
 import type { Context, Feature, Job } from '../feature/feature.ts';
 import type { Values } from '../feature/options.ts';
 import { bytesOf, type Partition } from '../schema/partitions.ts';
+import { believedTime } from '../state/believed-time.ts';
 import { formatInstant } from '../time/text.ts';
-import { hours, minutes } from '../time/time.ts';
+import { floorTo, hours, type Instant, minutes } from '../time/time.ts';
 import { keepWithinBudget } from './budget.ts';
 import { enforceRetention } from './enforce.ts';
 import type { retentionOptions } from './options.ts';
@@ -32,18 +33,27 @@ function budgetJob({ storage, log }: Context<Config>, budget: number): Job {
   };
 }
 
+/** Once in each hour, and soon after the start: in the embedded engine, nothing else drops what has expired. */
+function retentionJob(context: Context<Config>): Job {
+  let lastHour: Instant | undefined;
+  return {
+    name: 'retention',
+    every: minutes(1),
+    async run(now) {
+      const hour = floorTo(now, hours(1));
+      if (hour === lastHour) return;
+      const expired = await enforceRetention(context.storage, await believedTime(context, now));
+      if (expired.length > 0) context.log.info(`Expired ${describe(expired)}.`);
+      lastHour = hour;
+    },
+  };
+}
+
 export const retentionFeature: Feature<Config> = {
   tables: [],
   routes: (app, { storage, config }) => retentionRoutes(app, storage, config.diskBudget),
   jobs: (context) => [
-    {
-      name: 'retention',
-      every: hours(1),
-      async run(now) {
-        const expired = await enforceRetention(context.storage, now);
-        if (expired.length > 0) context.log.info(`Expired ${describe(expired)}.`);
-      },
-    },
+    retentionJob(context),
     ...(context.config.diskBudget === undefined ? [] : [budgetJob(context, context.config.diskBudget)]),
   ],
 };

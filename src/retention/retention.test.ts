@@ -116,6 +116,9 @@ it('drops expired partitions each hour with merges stopped, and nothing early by
   expect(jobs.map(({ name }) => name)).toEqual(['retention']);
   await jobs[0].run(now(), undefined);
   expect(await rawSpans()).toBe(5);
+  // A leap of the clock is believed only a day later.
+  await jobs[0].run(now() + days(4), undefined);
+  expect(await rawSpans()).toBe(5);
   await jobs[0].run(now() + days(5), undefined);
   expect([await rawSpans(), (await calls()).calls]).toEqual([4, 7]);
   await truespan.execute('SYSTEM START MERGES');

@@ -43,18 +43,22 @@ function bitsOf(value: number | 'stale') {
   return { low: scratch.getInt32(0, true), high: scratch.getInt32(4, true) };
 }
 
-/** Sends series to the Prometheus API that begins at `url`. */
-export function remoteWrite(url: string, all: WrittenSeries[], headers: Labels = {}): Promise<Response> {
+export function encodeWrite(all: WrittenSeries[]): Buffer {
   const series = all.map(({ labels, samples = [], exemplars = [], histograms }) => ({
     labels: listed(labels),
     samples: samples.map(([timestamp, value]) => ({ timestamp, bits: bitsOf(value) })),
     exemplars: exemplars.map((exemplar) => ({ ...exemplar, labels: listed(exemplar.labels) })),
     histograms,
   }));
+  return Buffer.from(writeRequest.encode({ series }).finish());
+}
+
+/** Sends series to the Prometheus API that begins at `url`. */
+export function remoteWrite(url: string, all: WrittenSeries[], headers: Labels = {}): Promise<Response> {
   return fetch(`${url}/api/v1/write`, {
     method: 'POST',
     headers: { 'content-type': 'application/x-protobuf', 'content-encoding': 'snappy', ...headers },
-    body: new Uint8Array(compressSync(Buffer.from(writeRequest.encode({ series }).finish()))),
+    body: new Uint8Array(compressSync(encodeWrite(all))),
   });
 }
 
