@@ -28,7 +28,7 @@ export function budgetsSuite(program: Command): void {
       '--store <directory>',
       'a store that another suite kept, such as KEPT/scale-large, in place of a new one',
     )
-    .option('--others <count>', 'log records, and metric points, in the new store', count, 500_000)
+    .option('--others <count>', 'log records, and metric points, in the new store', count, 200_000)
     .option(
       '--idle <seconds>',
       "how long to watch; a minute takes in each of the worker's frequent jobs",

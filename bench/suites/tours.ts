@@ -11,8 +11,7 @@ import { captureContents } from '../tour/captures.ts';
 import { type Shop, shopContents, shopRecipes } from '../tour/shop.ts';
 import type { Contents } from '../tour/store.ts';
 import { growthTable, timingTable } from '../tour/tables.ts';
-import type { Timing } from '../tour/timing.ts';
-import { type Part, type TourOptions, tour, withTourOptions } from '../tour/tour.ts';
+import { type Part, type Result, type TourOptions, tour, withTourOptions } from '../tour/tour.ts';
 
 type ShopOptions = TourOptions & WorkloadOptions & Shop;
 
@@ -21,7 +20,7 @@ export function tourSuites(program: Command): void {
   const ofShop = (name: string, description: string, records: number, parts: Part[]): Command =>
     withTourOptions(withWorkloadOptions(program.command(name), records, 'spans in the store'), parts)
       .description(description)
-      .option('--others <count>', 'log records, and metric points, beside them', count, 500_000);
+      .option('--others <count>', 'log records, and metric points, beside them', count, 200_000);
 
   ofShop('shop', 'each route, page and command, slowest first', 1_000_000, [
     'routes',
@@ -53,34 +52,31 @@ async function folderOf(name: string, { keep }: TourOptions): Promise<string> {
 
 async function oneShop(name: string, options: ShopOptions): Promise<void> {
   if (!(await prepare(shopRecipes(options), options))) return;
-  print(
-    `### Reads of ${amount(options.records)} spans from about ${amount(options.services ?? 60)} services`,
-  );
+  print(`### Reads of the ${name}`);
   await tour(
     await folderOf(name, options),
     () => shopContents(options),
     options,
-    (part, timings) => print(timingTable(part, timings)),
+    (part, result) => print(timingTable(part, result)),
   );
 }
 
 async function scale(options: ShopOptions & { small: number }): Promise<void> {
   const [small, large] = [{ ...options, records: options.small }, options];
   if (!(await prepare([small, large].flatMap(shopRecipes), options))) return;
-  const titles = [small, large].map(({ records }) => `${amount(records)} spans`);
-  const before = new Map<Part, Timing[]>();
+  const before = new Map<Part, Result>();
   print('### Reads as the store grows');
   await tour(
     await folderOf('scale-small', options),
     () => shopContents(small),
     options,
-    (part, timings) => before.set(part, timings),
+    (part, result) => before.set(part, result),
   );
   await tour(
     await folderOf('scale-large', options),
     () => shopContents(large),
     options,
-    (part, timings) => print(growthTable(part, titles, before.get(part) ?? [], timings)),
+    (part, result) => print(growthTable(part, before.get(part) as Result, result)),
   );
 }
 
@@ -93,7 +89,7 @@ async function captures(directory: string, options: TourOptions & { only: SideNa
     await folderOf('captures', options),
     async () => contents,
     options,
-    (part, timings) => print(timingTable(part, timings)),
+    (part, result) => print(timingTable(part, result)),
   );
 }
 

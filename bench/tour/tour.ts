@@ -13,6 +13,12 @@ import type { Timing } from './timing.ts';
 const PARTS = { routes: timeRoutes, pages: timePages, commands: timeCommands };
 export type Part = keyof typeof PARTS;
 
+export interface Result {
+  timings: Timing[];
+  /** In the store, which a run that reuses it was not told. */
+  spans: number;
+}
+
 export interface TourOptions extends StoreOptions {
   parts: Part[];
 }
@@ -28,7 +34,7 @@ export async function tour(
   folder: string,
   contents: () => Promise<Contents>,
   { reuse, reads, parts, match }: TourOptions,
-  onPart: (part: Part, timings: Timing[]) => void,
+  onPart: (part: Part, result: Result) => void,
 ): Promise<void> {
   if (!reuse) await fillStore(folder, await contents());
   if (!reads) return;
@@ -37,7 +43,8 @@ export async function tour(
     const examples = await findExamples(store);
     for (const part of parts) {
       console.error(`Timing ${part}`);
-      onPart(part, (await attempt(`Timing ${part}`, () => PARTS[part](store, examples, match))) ?? []);
+      const timings = await attempt(`Timing ${part}`, () => PARTS[part](store, examples, match));
+      onPart(part, { timings: timings ?? [], spans: store.datasets.traces.records });
     }
   });
 }
