@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { startClickHouseNode } from '../../test/support/clickhouse-node.ts';
 import { amount, attempt, fail } from '../output.ts';
 import { inProject } from '../paths.ts';
-import { scratchFolder, using } from '../stores.ts';
+import { scratchFolder } from '../stores.ts';
 import { subjects } from '../subjects.ts';
 import { timed } from '../timing.ts';
 import { startTruespan } from '../truespan.ts';
@@ -80,7 +80,11 @@ function runsOf(
 }
 
 /** Runs each command once, and fails if `--help` lists one that is not known here. */
-export async function timeCommands(store: OpenStore, examples: Examples, match: RegExp): Promise<Timing[]> {
+export async function* timeCommands(
+  store: OpenStore,
+  examples: Examples,
+  match: RegExp,
+): AsyncIterable<Timing> {
   const folder = await scratchFolder();
   const bodies = Array.from(subjects.traces.generate(FILE_SPANS, 1000, { hours: 0.1 }), ({ body }) => body);
   await writeFile(join(folder, 'spans.binpb'), bodies);
@@ -88,26 +92,28 @@ export async function timeCommands(store: OpenStore, examples: Examples, match: 
     join(folder, 'truespan.yaml'),
     'slos: [{ name: up, service: a, type: availability, target: 99 }]',
   );
-  return using(startTruespan(join(folder, 'spare'), 'spans'), (spare) =>
-    using(startClickHouseNode({ directory: join(folder, 'server') }), async (node) => {
-      const runs = runsOf({ store, spareUrl: spare.readUrl, clickhouseUrl: node.url, folder }, examples);
-      const timings: Timing[] = [];
-      for (const [command, { args, note = '', serves }] of Object.entries(runs)) {
-        if (!match.test(command)) continue;
-        const all = [...command.split(' '), ...args];
-        const ms = await attempt(command, async () =>
-          serves ? untilReady(all) : (await timed(() => run(all))).ms,
-        );
-        const about = [serves && 'until it is ready', note].filter(Boolean).join(', with ');
-        timings.push({ name: `\`${command}\``, ms, note: ms === undefined ? '**failed**' : about });
-      }
-      for (const command of await unknownCommands([], Object.keys(runs))) {
-        if (command in LEFT_OUT) timings.push({ name: `\`${command}\``, note: LEFT_OUT[command] as string });
-        else fail(command, 'the benchmark does not know how to run this command.');
-      }
-      return timings;
-    }),
-  );
+  const [spare, node] = await Promise.all([
+    startTruespan(join(folder, 'spare'), 'spans'),
+    startClickHouseNode({ directory: join(folder, 'server') }),
+  ]);
+  try {
+    const runs = runsOf({ store, spareUrl: spare.readUrl, clickhouseUrl: node.url, folder }, examples);
+    for (const [command, { args, note = '', serves }] of Object.entries(runs)) {
+      if (!match.test(command)) continue;
+      const all = [...command.split(' '), ...args];
+      const ms = await attempt(command, async () =>
+        serves ? untilReady(all) : (await timed(() => run(all))).ms,
+      );
+      const about = [serves && 'until it is ready', note].filter(Boolean).join(', with ');
+      yield { name: `\`${command}\``, ms, note: ms === undefined ? '**failed**' : about };
+    }
+    for (const command of await unknownCommands([], Object.keys(runs))) {
+      if (command in LEFT_OUT) yield { name: `\`${command}\``, note: LEFT_OUT[command] as string };
+      else fail(command, 'the benchmark does not know how to run this command.');
+    }
+  } finally {
+    await Promise.all([spare.stop(), node.stop()]);
+  }
 }
 
 async function run(args: string[]): Promise<string> {

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { attempt } from '../output.ts';
 import { inProject } from '../paths.ts';
-import { using } from '../stores.ts';
 import { startVisitor } from './browser.ts';
 import { type Examples, windowOf } from './examples.ts';
 import { type Question, signalOf } from './questions.ts';
@@ -46,20 +45,21 @@ function particularPages({ service, metric, traceIds, buckets, profile, ...ids }
 }
 
 /** Each page is loaded once in a new tab, with an empty cache. */
-export function timePages(store: OpenStore, examples: Examples, match: RegExp): Promise<Timing[]> {
+export async function* timePages(store: OpenStore, examples: Examples, match: RegExp): AsyncIterable<Timing> {
   const particular = particularPages(examples);
   const plain = pagePaths().filter((path) => !particular.some((page) => page.path === path && !page.about));
-  return using(startVisitor(), async ({ visit }) => {
+  const { visit, stop } = await startVisitor();
+  try {
     await attempt('Warming the browser', () => visit(`${store.readUrl}/setup`));
-    const timings: Timing[] = [];
     for (const { path, about, query } of [...plain.map((path): Question => ({ path })), ...particular]) {
       const name = `\`${path}\`${about ? `, ${about}` : ''}`;
       if (!match.test(name)) continue;
       const address = addressOf(path, { ...windowOf(store, signalOf(path)), ...query });
       const seen = address && (await attempt(`The page ${name}`, () => visit(store.readUrl + address)));
-      if (seen) timings.push({ name, ms: seen.filledMs, note: `${seen.apiRequests} requests to the API` });
-      else timings.push({ name, note: address ? '**failed**' : NOTHING_TO_ASK });
+      if (seen) yield { name, ms: seen.filledMs, note: `${seen.apiRequests} requests to the API` };
+      else yield { name, note: address ? '**failed**' : NOTHING_TO_ASK };
     }
-    return timings;
-  });
+  } finally {
+    await stop();
+  }
 }

@@ -16,7 +16,11 @@ const TRACE_LOOKUP = /\/traces\/\{id\}|^\/api\/compare/;
 const ROLLUP = /_\d+[smhd]$/;
 
 /** Times each GET route of the OpenAPI document, so that a new one is timed, or fails for lack of a parameter. */
-export async function timeRoutes(store: OpenStore, examples: Examples, match: RegExp): Promise<Timing[]> {
+export async function* timeRoutes(
+  store: OpenStore,
+  examples: Examples,
+  match: RegExp,
+): AsyncIterable<Timing> {
   const { paths } = await readJson<OpenApi>(`${store.readUrl}/api/openapi.json`);
   let asked = 0;
   const nextTraceId = (): string => examples.traceIds[asked++ % examples.traceIds.length] as string;
@@ -46,22 +50,18 @@ export async function timeRoutes(store: OpenStore, examples: Examples, match: Re
   }
 
   const turns = Array.from({ length: TURNS }, (_, turn) => questionsOf(turn));
-  const timings: Timing[] = [];
   for (const [index, { path, about, query }] of (turns[0] as Question[]).entries()) {
     const name = `\`${path}\`${about ? `, ${about}` : ''}`;
     if (!match.test(name)) continue;
     const reason = LEFT_OUT.find(([pattern]) => pattern.test(path) && !about)?.[1];
-    if (reason || !addressOf(path, query)) timings.push({ name, note: reason ?? NOTHING_TO_ASK });
+    if (reason || !addressOf(path, query)) yield { name, note: reason ?? NOTHING_TO_ASK };
     else
-      timings.push(
-        await timeRoute(
-          store.readUrl,
-          name,
-          turns.map((questions) => questions[index] as Question),
-        ),
+      yield await timeRoute(
+        store.readUrl,
+        name,
+        turns.map((questions) => questions[index] as Question),
       );
   }
-  return timings;
 }
 
 async function timeRoute(url: string, name: string, questions: Question[]): Promise<Timing> {

@@ -31,7 +31,7 @@ export interface OpenStore extends Side {
 /** Makes a store in which every read has something to find: each signal, objectives, rules, a view and a problem. */
 export async function fillStore(folder: string, contents: Contents): Promise<void> {
   const store = join(folder, 'truespan');
-  await rm(folder, { recursive: true, force: true });
+  for (const path of [`${store}.json`, store]) await rm(path, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   await using(startTruespan(store, 'spans'), async (side) => {
     await send(side, contents);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type StoreOptions, someOf, withStoreOptions } from '../options.ts';
-import { attempt } from '../output.ts';
+import { amount, attempt } from '../output.ts';
 import { settle } from '../side.ts';
 import { using } from '../stores.ts';
 import { timeCommands } from './commands.ts';
@@ -43,8 +43,14 @@ export async function tour(
     const examples = await findExamples(store);
     for (const part of parts) {
       console.error(`Timing ${part}`);
-      const timings = await attempt(`Timing ${part}`, () => PARTS[part](store, examples, match));
-      onPart(part, { timings: timings ?? [], spans: store.datasets.traces.records });
+      const timings: Timing[] = [];
+      await attempt(`Timing ${part}`, async () => {
+        for await (const timing of PARTS[part](store, examples, match)) {
+          console.error(`  ${timing.name}: ${amount(timing.ms, ' ms')}`);
+          timings.push(timing);
+        }
+      });
+      onPart(part, { timings, spans: store.datasets.traces.records });
     }
   });
 }
