@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { isNode, LineCounter, parseDocument } from 'yaml';
+import { readYamlText } from '../feature/yaml-file.ts';
 import { OPTIONS } from '../server/config.ts';
 import { loadConfig } from '../server/load-config.ts';
 
@@ -8,7 +8,7 @@ const LISTS = ['slos', 'rules'] as const;
 /** Every mistake in the objectives and rules of a file, each with its line. A start would stop at the first. */
 function mistakesInLists(file: string): string[] {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readFileSync(file, 'utf8'), { lineCounter });
+  const document = parseDocument(readYamlText(file), { lineCounter });
   const values = document.errors.length > 0 ? undefined : document.toJS();
   return LISTS.flatMap((list) => {
     const issues = OPTIONS[list].schema.safeParse(values?.[list] ?? undefined).error?.issues ?? [];

@@ -75,7 +75,7 @@ export const OPTIONS = {
   allowedHosts: option(names, 'hosts', '', 'host names besides loopback ones by which the API may be called'),
   ...accountOptions,
   logLevel: option(
-    text.pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent'])),
+    text.transform((level) => level.toLowerCase()).pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent'])),
     'level',
     'info',
     'what to log',

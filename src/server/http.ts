@@ -13,6 +13,7 @@ import { permit } from '../accounts/permit.ts';
 import { accountRoutes } from '../accounts/routes.ts';
 import { loadTls } from '../accounts/tls.ts';
 import type { App } from '../api/app.ts';
+import { dropStalledReaders } from '../api/stalled-readers.ts';
 import { otlpHttp } from '../otlp/http.ts';
 import type { Receiver } from '../otlp/receiver.ts';
 import { clusterRoutes } from './cluster-routes.ts';
@@ -51,6 +52,7 @@ export async function createHttpApp(options: HttpOptions): Promise<App> {
   // Answers are checked against their schemas by the compiler. Doing it again for each would cost more than the query.
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
   app.setErrorHandler(sendProblem);
+  dropStalledReaders(app);
 
   await app.register(swagger, {
     openapi: {

@@ -34,6 +34,14 @@ it('reads a file as people save it the same as a clean one', async () => {
   ).toEqual(clean);
 });
 
+it.each([
+  ['the line ends of an old Mac', 'log-level: warn\rdimensions:\r  - a\r'],
+  ['no-break spaces', 'log-level:\u00a0warn\ndimensions:\n\u00a0\u00a0-\u00a0a'],
+  ['capitals', 'log-level: WARN\ndimensions: a'],
+])('reads a file with %s', async (_name, contents) => {
+  expect(await fromFile(contents)).toMatchObject({ logLevel: 'warn', dimensions: ['a'] });
+});
+
 it('keeps text that looks like a number as it was written', async () => {
   const slos = '[{ name: 007, service: 1.10, type: latency, target: 99.90, thresholdMs: 1e3 }]';
   const expected = [{ name: '007', service: '1.10', target: 99.9, thresholdMs: 1000 }];
@@ -56,6 +64,7 @@ it.each([
   ['dimensions: [tenant, TENANT]', /listed twice/],
   ['clickhouse-url: tcp://user:secret@host', /^(?!.*secret).*expected an address/],
   ['port: [1', /cannot be read.*line 1/],
+  [Buffer.from('data-dir: café', 'latin1'), /not valid for encoding utf-8/],
   ['just words', /must be UTF-8 YAML/],
 ])('names the cause when the file says %j', async (contents, message) => {
   await expect(fromFile(contents)).rejects.toThrow(message);
