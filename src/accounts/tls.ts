@@ -2,7 +2,12 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import type { AccountConfig } from './options.ts';
 
-export function loadTls({ tlsCert, tlsKey }: AccountConfig): { cert: Buffer; key: Buffer } | undefined {
+export interface Tls {
+  cert: Buffer;
+  key: Buffer;
+}
+
+export function loadTls({ tlsCert, tlsKey }: AccountConfig): Tls | undefined {
   if (!tlsCert && !tlsKey) return undefined;
   if (!tlsCert || !tlsKey) throw new Error('TLS needs both --tls-cert and --tls-key.');
   try {

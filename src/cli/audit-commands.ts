@@ -1,19 +1,16 @@
 import { type Command, Option } from 'commander';
-import { variableName } from '../server/load-config.ts';
-import { clientCommand } from './command-kinds.ts';
+import { clientCommand } from './client-command.ts';
 
 export function auditCommands(program: Command): void {
   clientCommand(program, 'audit', 'check a schema against the storage contract; exits 1 on an error finding')
     .argument('[files...]', 'check these .sql files, or directories of them, instead of a running Truespan')
     .addOption(
       new Option('--clickhouse-url <url>', 'check a database on this server instead, read-only').env(
-        variableName('clickhouseUrl'),
+        'TRUESPAN_CLICKHOUSE_URL',
       ),
     )
     .addOption(
-      new Option('--database <name>', 'that database, unless the address names it').env(
-        variableName('database'),
-      ),
+      new Option('--database <name>', 'that database, unless the address names it').env('TRUESPAN_DATABASE'),
     )
     .option('--json', 'print the findings as JSON', false)
     .action(async (files: string[], options, command: Command) => {

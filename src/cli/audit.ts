@@ -4,6 +4,7 @@ import { loadFiles } from '../audit/files/load.ts';
 import { withRemoteDatabase } from '../audit/remote.ts';
 import { type Connection, callApi } from './client.ts';
 import { startProgress } from './progress.ts';
+import { harmless } from './query-output.ts';
 
 interface AuditOptions extends Connection {
   files: string[];
@@ -56,5 +57,5 @@ function describe({ tables, findings, exceptions }: Report): string {
     `Checked ${counted(tables, 'table')}: ${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`,
   ];
   // Names and comments come from outside, and must not steer the terminal.
-  return lines.map((line) => line.replace(/\p{Cc}/gu, ' ')).join('\n');
+  return lines.map((line) => harmless(line.replace(/\s/g, ' '))).join('\n');
 }

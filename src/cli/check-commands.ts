@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { clientCommand } from './command-kinds.ts';
+import { clientCommand } from './client-command.ts';
 
 export function checkCommands(program: Command): void {
   program

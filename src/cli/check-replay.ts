@@ -3,6 +3,7 @@ import { describeGroup, formatValue } from '../alerts/words.ts';
 import { NO_ROLLUP } from '../api/warnings.ts';
 import { loadConfig } from '../server/load-config.ts';
 import { type Connection, ConnectionError, callApi } from './client.ts';
+import { harmless } from './query-output.ts';
 
 interface Options extends Connection {
   rule?: string[];
@@ -33,18 +34,19 @@ export async function replayRules(
         { from, to },
         rule,
       );
-      console.log(describeReplay(rule.name, answer).map(printable).join('\n'));
+      console.log(
+        describeReplay(rule.name, answer)
+          .map((line) => harmless(line))
+          .join('\n'),
+      );
     } catch (error) {
       if (error instanceof ConnectionError) throw error;
-      console.error(printable(`${rule.name}: ${(error as Error).message}`));
+      console.error(harmless(`${rule.name}: ${(error as Error).message}`));
       succeeded = false;
     }
   }
   return succeeded;
 }
-
-/** A group's name is telemetry, which must not steer the terminal. */
-const printable = (line: string): string => line.replace(/\p{Cc}/gu, '?');
 
 const minute = (time: string): string => `${time.slice(0, 16)}Z`;
 

@@ -1,12 +1,12 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { loadConfig } from '../server/load-config.ts';
 import { auditCommands } from './audit-commands.ts';
 import { checkCommands } from './check-commands.ts';
-import { clientCommand, serverCommand } from './command-kinds.ts';
+import { clientCommand } from './client-command.ts';
 import { migrateCommands } from './migrate-commands.ts';
 import { queryCommands } from './query-commands.ts';
 import { retentionCommands } from './retention-commands.ts';
+import { FILES_HELP, serverCommands } from './server-commands.ts';
 import { transferCommands } from './transfer-commands.ts';
 
 // Each command loads its own code when it runs, so that `--help` and the client commands start quickly.
@@ -16,27 +16,10 @@ const program = new Command('truespan')
   .version(manifest.version)
   .showHelpAfterError('(add --help for the options)');
 
-const STORE_OPTIONS = ['dataDir', 'clickhouseUrl', 'cluster', 'shards', 'replication', 'role'];
+program.commandsGroup('Run:');
+await serverCommands(program);
 
-const FILES_HELP =
-  'OTLP traces, logs or metrics as JSON, JSON Lines, a protobuf request or length-prefixed protobuf; plain, gzip or zstd. Or pprof profiles';
-
-serverCommand(program, 'serve', 'receive, store and show telemetry').action(async (flags) => {
-  const { announce, runUntilStopped } = await import('./running.ts');
-  await runUntilStopped(loadConfig(flags), async (running) => announce(running));
-});
-
-serverCommand(program, 'demo', 'serve a made-up shop with a few incidents, from a temporary store', [
-  ...STORE_OPTIONS,
-]).action(async (flags) => (await import('./demo.ts')).demo(loadConfig(flags)));
-
-serverCommand(program, 'open', 'show OTLP files of any age, from a temporary store', [
-  ...STORE_OPTIONS,
-  'retention',
-])
-  .argument('<files...>', FILES_HELP)
-  .action(async (files, flags) => (await import('./open.ts')).open(files, loadConfig(flags)));
-
+program.commandsGroup('Send and ask:');
 clientCommand(program, 'import', 'send OTLP files to a running Truespan; exits 1 if any of it was not stored')
   .argument('<files...>', FILES_HELP)
   .option('--service <name>', "the service that profiles belong to (default: each file's name)")
@@ -48,6 +31,9 @@ clientCommand(program, 'import', 'send OTLP files to a running Truespan; exits 1
     if (summary.rejected + summary.failed > 0) process.exitCode = 1;
   });
 
+queryCommands(program);
+
+program.commandsGroup('Check:');
 clientCommand(program, 'verify', 'compare every rollup with its source; exits 1 on a difference that remains')
   .option('--repair', 'mend the differences')
   .action(async (options) => {
@@ -55,12 +41,13 @@ clientCommand(program, 'verify', 'compare every rollup with its source; exits 1 
     if (!agrees) process.exitCode = 1;
   });
 
-queryCommands(program);
 auditCommands(program);
-transferCommands(program);
-migrateCommands(program);
-retentionCommands(program);
 checkCommands(program);
+
+program.commandsGroup('Look after a store:');
+retentionCommands(program);
+migrateCommands(program);
+transferCommands(program);
 
 program.parseAsync().catch((error: Error) => {
   console.error(`truespan: ${error.message}`);

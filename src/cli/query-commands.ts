@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { clientCommand } from './command-kinds.ts';
+import { clientCommand } from './client-command.ts';
 import type { QUESTIONS } from './query.ts';
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { SIGNAL_NAMES } from '../api/signals.ts';
-import { clientCommand } from './command-kinds.ts';
+import { clientCommand } from './client-command.ts';
 
 export function retentionCommands(program: Command): void {
   const retention = program.command('retention').description('show or change how long each signal is kept');

@@ -37,9 +37,7 @@ const dimensions = names.superRefine((list, context) => {
   if (list.length > 16) context.addIssue('expected at most 16 dimensions');
 });
 
-/** Each option is a flag, a variable and a key of the configuration file, all from this one list. */
-export const OPTIONS = {
-  dataDir: option(nonEmptyText, 'dir', 'truespan-data', 'where the store and the spool live'),
+const listening = {
   host: option(
     nonEmptyText,
     'address',
@@ -48,6 +46,18 @@ export const OPTIONS = {
   ),
   port: option(number(0, 65_535), 'port', '4318', 'port of the UI, the API and OTLP/HTTP'),
   grpcPort: option(number(0, 65_535), 'port', '4317', 'port of OTLP/gRPC'),
+  corsOrigins: option(names, 'origins', '', 'web origins that may send telemetry, with commas between'),
+  allowedHosts: option(names, 'hosts', '', 'host names besides loopback ones by which the API may be called'),
+  logLevel: option(
+    text.transform((level) => level.toLowerCase()).pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent'])),
+    'level',
+    'info',
+    'what to log',
+  ),
+};
+
+const storing = {
+  dataDir: option(nonEmptyText, 'dir', 'truespan-data', 'where the store and the spool live'),
   clickhouseUrl: optional(
     parsed(parseServerUrl, 'an address such as http://user:password@host:8123/database'),
     'url',
@@ -71,25 +81,32 @@ export const OPTIONS = {
     '4GB',
     'how much of each signal may wait to be loaded',
   ),
-  corsOrigins: option(names, 'origins', '', 'web origins that may send telemetry, with commas between'),
-  allowedHosts: option(names, 'hosts', '', 'host names besides loopback ones by which the API may be called'),
-  ...accountOptions,
-  logLevel: option(
-    text.transform((level) => level.toLowerCase()).pipe(z.enum(['debug', 'info', 'warn', 'error', 'silent'])),
-    'level',
-    'info',
-    'what to log',
-  ),
   ...metricOptions,
   ...retentionOptions,
-  ...clusterOptions,
-  ...sloOptions,
-  ...alertOptions,
-  ...anomalyOptions,
-  ...causeOptions,
-  ...dashboardOptions,
-  ...metricSourceOptions,
   ...sqlOptions,
+};
+
+const alerting = { ...sloOptions, ...alertOptions, ...anomalyOptions, ...causeOptions };
+const showing = { ...dashboardOptions, ...metricSourceOptions };
+
+/** By their headings in `--help`. */
+export const OPTION_GROUPS = {
+  Listening: listening,
+  Storage: storing,
+  Access: accountOptions,
+  Alerting: alerting,
+  'Dashboards and outside metrics': showing,
+  Cluster: clusterOptions,
+};
+
+/** Each option is a flag, a variable and a key of the configuration file, all from this one list. */
+export const OPTIONS = {
+  ...listening,
+  ...storing,
+  ...accountOptions,
+  ...alerting,
+  ...showing,
+  ...clusterOptions,
 };
 
 export type OptionName = keyof typeof OPTIONS;

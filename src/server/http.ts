@@ -11,7 +11,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Access } from '../accounts/access.ts';
 import { permit } from '../accounts/permit.ts';
 import { accountRoutes } from '../accounts/routes.ts';
-import { loadTls } from '../accounts/tls.ts';
+import type { Tls } from '../accounts/tls.ts';
 import type { App } from '../api/app.ts';
 import { dropStalledReaders } from '../api/stalled-readers.ts';
 import { otlpHttp } from '../otlp/http.ts';
@@ -31,15 +31,16 @@ interface HttpOptions {
   receiver: Receiver;
   access: Access;
   processStatus: ProcessStatus;
+  tls: Tls | undefined;
   log: FastifyBaseLogger;
 }
 
 /** OTLP/HTTP, the API and the UI, which share one port. */
 export async function createHttpApp(options: HttpOptions): Promise<App> {
-  const { config, core, receiver, log } = options;
+  const { config, core, receiver, tls, log } = options;
   const app = Fastify({
     // Fastify types an app by its kind of server, and routes use nothing that differs.
-    ...({ https: loadTls(config) ?? null } as object),
+    ...({ https: tls ?? null } as object),
     routerOptions: { maxParamLength: 1024 },
     loggerInstance: log.child({}, { level: log.level === 'silent' ? 'silent' : 'warn' }),
     trustProxy: config.trustedProxies.length > 0 && config.trustedProxies,

@@ -33,6 +33,7 @@ export async function startTruespan(config: Config, log: Logger): Promise<Truesp
   }
 
   try {
+    const tls = loadTls(config);
     cleanUps.push(claimDataDirectory(config.dataDir).release);
     const tokens = await loadTokens(config);
     const core = await openCore(config, log);
@@ -41,12 +42,7 @@ export async function startTruespan(config: Config, log: Logger): Promise<Truesp
     cleanUps.push(() => access.close());
 
     const receiver = createReceiver({ spools: core.spools, access, oldest: core.oldestAcceptable, log });
-    const grpc = await startGrpc({
-      receiver,
-      host: config.host,
-      port: config.grpcPort,
-      tls: loadTls(config),
-    });
+    const grpc = await startGrpc({ receiver, host: config.host, port: config.grpcPort, tls });
     cleanUps.push(() => grpc.close());
 
     const listening = { httpPort: config.port, grpcPort: grpc.port, tokensRequired: tokens !== undefined };
@@ -56,7 +52,7 @@ export async function startTruespan(config: Config, log: Logger): Promise<Truesp
       dimensions: config.dimensions,
     };
     const processStatus = () => ({ ...fixed, listening, counts: receiver.counts });
-    const app = await createHttpApp({ config, core, receiver, access, processStatus, log });
+    const app = await createHttpApp({ config, core, receiver, access, processStatus, tls, log });
     listening.httpPort = await listen(app, config);
     cleanUps.push(() => closeGracefully(app));
     return { httpPort: listening.httpPort, grpcPort: grpc.port, tokens, core, receiver, stop };

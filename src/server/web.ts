@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { App } from '../api/app.ts';
@@ -26,8 +27,10 @@ export async function serveWeb(app: App): Promise<void> {
     if (
       method === 'GET' &&
       !/^\/(api|assets|v1|jaeger|prometheus|\.well-known|index\.html)(\/|\?|$)/.test(url)
-    )
-      return reply.sendFile('index.html');
+    ) {
+      if (existsSync(`${WEB_ROOT}/index.html`)) return reply.sendFile('index.html');
+      throw new Problem(404, 'The UI is not built. Run "npm run build" in the source, and start again.');
+    }
     const hint =
       method === 'POST' ? 'Telemetry goes to /v1/traces, /v1/logs and /v1/metrics, and the' : 'The';
     throw new Problem(
