@@ -37,6 +37,8 @@ export async function runUntilStopped(
     });
   }
 
+  // A log on a full disk, or in a pipe that nobody reads any more, must not end the process.
+  process.stderr.on('error', () => {});
   const log = pino(
     {
       level: config.logLevel,
