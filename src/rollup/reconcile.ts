@@ -93,13 +93,3 @@ export async function reconcileHour(
     ...comparisons(aggregates, window, (table) => coverage.completeFrom(table, now())),
   );
 }
-
-/** Reconciles all that can be in a window within one hour. The caller holds the lease. */
-export function reconcileAll(
-  engine: Engine,
-  aggregates: readonly Aggregate[],
-  window: Window,
-  completeFrom: (table: TimedTable) => Instant,
-): Promise<void> {
-  return reconcile(engine, ...comparisons(aggregates, window, completeFrom));
-}

@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { SignalName } from '../api/signals.ts';
 import { Worker } from '../derived/worker.ts';
-import { reconcileAll } from '../rollup/reconcile.ts';
+import { reconcileHour } from '../rollup/reconcile.ts';
 import { isAggregate } from '../schema/ddl.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Feed } from '../spool/feed.ts';
 import { Spool } from '../spool/spool.ts';
-import { now } from '../time/time.ts';
 import type { Config } from './config.ts';
 import { DERIVATIONS, TABLES } from './features.ts';
 
@@ -32,11 +31,7 @@ export function openSpool(
     storage,
     log,
     stored,
-    async reconcile(window) {
-      const { coverage } = await storage.schema();
-      await coverage.reread();
-      await reconcileAll(storage.engine, aggregates, window, (table) => coverage.completeFrom(table, now()));
-    },
+    reconcile: (window) => reconcileHour(storage, aggregates, window),
   });
 }
 
