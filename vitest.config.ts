@@ -23,7 +23,7 @@ export default defineConfig({
       suite('install', 'test/install/*.test.ts', { testTimeout: 1_200_000 }),
       // Each of their files starts many processes.
       suite('cluster', 'test/cluster/*.test.ts', { maxWorkers: 1 }),
-      suite('interop', 'test/interop/*.test.ts', { maxWorkers: 1 }),
+      suite('interop', 'test/interop/*.test.ts', { maxWorkers: 1, globalSetup: 'test/interop/install.ts' }),
     ],
   },
 });

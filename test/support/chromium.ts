@@ -1,0 +1,11 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { type Browser, chromium } from 'playwright-core';
+
+export function launchChromium(): Promise<Browser> {
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync);
+  if (!executablePath) throw new Error('These tests need `chromium` on the PATH.');
+  return chromium.launch({ executablePath });
+}
