@@ -1,7 +1,8 @@
+import pLimit from 'p-limit';
 import type { Engine } from '../clickhouse/engine.ts';
 import { EngineError } from '../clickhouse/errors.ts';
 import { join, sql, trusted } from '../clickhouse/sql.ts';
-import { nodesOf } from '../cluster/nodes.ts';
+import { nodesOf, onEach } from '../cluster/nodes.ts';
 import { fromSeconds, now } from '../time/time.ts';
 import { aggregation } from './aggregation.ts';
 import { closeGaps, fedAgain, openGaps } from './gaps.ts';
@@ -12,6 +13,8 @@ import type { Schema } from './schema.ts';
 import { describeStep, type Plan, type Retentions, type Step } from './survey.ts';
 import type { Aggregate, TimedTable } from './tables.ts';
 import { mirrorTables } from './wrappers.ts';
+
+const sideBySide = pLimit(3);
 
 export interface Migration {
   retention: Retentions;
@@ -132,7 +135,11 @@ async function takeSteps(
   );
   await openGaps(schema, plan, steps);
   await giveUpLostRows(schema, plan, steps);
-  for (const step of steps) {
+  // Tables depend on nothing, and making them is most of a first start.
+  const creations = steps.filter(({ action }) => action === 'create table');
+  await onEach(creations, ({ nodes }) => sideBySide(runStep, engine, nodes));
+  outcome.taken.push(...creations);
+  for (const step of steps.filter((step) => !creations.includes(step))) {
     const reason =
       step.action.match(/^(create|change) view$/) && (await trial(schema, step.table as Aggregate));
     if (reason) {

@@ -95,19 +95,29 @@ async function declare(
     }),
   ];
   const texts = objects.map(({ statement }) => statement.render().text);
-  const [formatted] = await node.engine.query<{ texts: string[] }>(
-    sql`SELECT arrayMap(text -> formatQuerySingleLine(text), ${texts}) AS texts`,
-  );
+  const structures = await structuresOf(node.engine, texts);
   return new Map(
     objects.map(({ name, table, essence }, index) => [
       name,
-      {
-        table,
-        checksum: checksumOf(essence.render().text),
-        structure: parseStructure(formatted?.texts[index] ?? ''),
-      },
+      { table, checksum: checksumOf(essence.render().text), structure: structures[index] as Structure },
     ]),
   );
+}
+
+/** A first start plans five times over the same declarations. Those of the last plan are kept. */
+const lastRead = new WeakMap<Engine, Map<string, Structure>>();
+
+async function structuresOf(engine: Engine, texts: string[]): Promise<Structure[]> {
+  const known = lastRead.get(engine);
+  // A server may be upgraded meanwhile, and then format otherwise.
+  if (engine.kind === 'embedded' && texts.every((text) => known?.has(text)))
+    return texts.map((text) => known?.get(text) as Structure);
+  const [formatted] = await engine.query<{ texts: string[] }>(
+    sql`SELECT arrayMap(text -> formatQuerySingleLine(text), ${texts}) AS texts`,
+  );
+  const structures = texts.map((_, index) => parseStructure(formatted?.texts[index] ?? ''));
+  lastRead.set(engine, new Map(texts.map((text, index) => [text, structures[index] as Structure])));
+  return structures;
 }
 
 /** Compares the declared schema with each node's, by structure. */
