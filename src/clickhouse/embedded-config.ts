@@ -8,6 +8,11 @@ export const EMBEDDED_CONFIG = `<clickhouse>
   <tables_loader_background_pool_size>1</tables_loader_background_pool_size>
   <mark_cache_size>${128 * MIB}</mark_cache_size>
   <index_mark_cache_size>${32 * MIB}</index_mark_cache_size>
+  <!-- Polling is most of an idle store's CPU: for memory, for merges (which an insert still starts at once), and for streaming queries, which are not used. -->
+  <memory_worker_period_ms>250</memory_worker_period_ms>
+  <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>2</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
+  <background_processing_pool_task_sleep_seconds_when_no_work_max>60</background_processing_pool_task_sleep_seconds_when_no_work_max>
+  <background_streaming_processing_pool_thread_sleep_seconds_if_nothing_to_do>600</background_streaming_processing_pool_thread_sleep_seconds_if_nothing_to_do>
   <merge_tree>
     <!-- The retention job alone drops what has expired: unlike a TTL, it doubts a clock that has leapt. -->
     <max_number_of_merges_with_ttl_in_pool>0</max_number_of_merges_with_ttl_in_pool>
