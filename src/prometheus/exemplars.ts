@@ -1,5 +1,6 @@
 import { hexId } from '../attributes/lookup.ts';
 import { sql, within } from '../clickhouse/sql.ts';
+import { groupBy } from '../lists/lists.ts';
 import { keyOf, matches } from '../promql/labels.ts';
 import { formatFloat } from '../promql/literals.ts';
 import type { Labels, Matcher } from '../promql/select.ts';
@@ -7,7 +8,6 @@ import type { Reading } from '../rollup/reading.ts';
 import { add, minutes, type Window } from '../time/time.ts';
 import { translateLabels } from './names.ts';
 import { findMembers, ofMembers } from './select/members.ts';
-import { groupBy } from './select/namesakes.ts';
 
 const MAX_EXEMPLARS = 10_000;
 
@@ -71,7 +71,8 @@ export async function findExemplars(
         found.set(JSON.stringify([series, view.name, exemplar]), { seriesLabels, exemplar });
     }
   }
-  const data = groupBy(found.values(), ({ seriesLabels }) => keyOf(seriesLabels)).map((group) => ({
+  const bySeries = groupBy(found.values(), ({ seriesLabels }) => keyOf(seriesLabels));
+  const data = [...bySeries.values()].map((group) => ({
     seriesLabels: group[0]?.seriesLabels ?? {},
     exemplars: group.map(({ exemplar }) => exemplar),
   }));

@@ -1,4 +1,5 @@
 import type { Histogram, Labels } from './select.ts';
+import { zeroes } from './slab.ts';
 
 /** What a series holds at one time. */
 export type Sample = number | Histogram;
@@ -15,9 +16,9 @@ export class Line {
   constructor(steps: number, labels: Labels, dropsName = false) {
     this.labels = labels;
     this.dropsName = dropsName;
-    const buffer = new ArrayBuffer(9 * steps);
-    this.#values = new Float64Array(buffer, 0, steps);
-    this.#present = new Uint8Array(buffer, 8 * steps, steps);
+    const { buffer, byteOffset } = zeroes(steps + Math.ceil(steps / 8));
+    this.#values = new Float64Array(buffer, byteOffset, steps);
+    this.#present = new Uint8Array(buffer, byteOffset + 8 * steps, steps);
   }
 
   get isEmpty(): boolean {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists/lists.ts';
 import type { CardinalityAnswer, CatalogueAnswer, LabelsAnswer } from '../answers.ts';
 import { aggregatesOf } from '../instruments.ts';
 import type { LabelFilter } from '../source.ts';
@@ -40,12 +41,10 @@ async function countMetrics(store: Store, selectors: Selectors, search = ''): Pr
     family.series += samples[0]?.[1] ?? 0;
     family.services.add(selectors.valueOf('service', labels));
   }
-  const byStem = new Map<string, Counted[]>();
-  for (const family of [...counted.values()]
+  const families = [...counted.values()]
     .filter(({ series }) => series > 0)
-    .sort((a, b) => b.series - a.series))
-    byStem.set(family.stem, [...(byStem.get(family.stem) ?? []), family]);
-  return [...byStem]
+    .sort((a, b) => b.series - a.series);
+  return [...groupBy(families, ({ stem }) => stem)]
     .flatMap(([stem, group]): [string, Counted[]][] =>
       areAlike(group) ? [[stem, group]] : group.map((each) => [each.name, [each]]),
     )

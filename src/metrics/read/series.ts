@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists/lists.ts';
 import { formatDuration, formatInstant } from '../../time/text.ts';
 import { add, type Duration, fromSeconds, intersect, length, type Window } from '../../time/time.ts';
 import type { Agg, QueryAnswer } from '../answers.ts';
@@ -71,9 +72,10 @@ export function toSeries(
 
   const times = new Map<number, string>();
   const series = groups.map(({ group, cells }) => {
-    const byPoint = new Map<number, Cell[]>();
-    for (const cell of cells.sort(([a], [b]) => a - b))
-      byPoint.set(cell[0], [...(byPoint.get(cell[0]) ?? []), cell]);
+    const byPoint = groupBy(
+      cells.sort(([a], [b]) => a - b),
+      ([point]) => point,
+    );
     const total = finish(WHOLE_WINDOW, byPoint.get(WHOLE_WINDOW) ?? []);
     byPoint.delete(WHOLE_WINDOW);
     const points = [...byPoint].map(([point, some]) => {

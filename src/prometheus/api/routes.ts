@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import manifest from '../../../package.json' with { type: 'json' };
+import { groupBy } from '../../lists/lists.ts';
 import { PromqlError } from '../../promql/errors.ts';
 import { compareLabels, matches } from '../../promql/labels.ts';
 import { parse, parseSelector, selectorsOf } from '../../promql/parse.ts';
@@ -8,7 +9,6 @@ import { now, type Window } from '../../time/time.ts';
 import { type Beginning, evaluatePromql } from '../evaluate.ts';
 import { findExemplars } from '../exemplars.ts';
 import { type Listing, listLabelNames, listLabelValues, listMetadata, listSeries } from '../listing.ts';
-import { groupBy } from '../select/namesakes.ts';
 import { windowOf } from '../select/points.ts';
 import { cut, sendError, success, valueJson } from './envelope.ts';
 import { Form, invalid } from './form.ts';
@@ -131,8 +131,8 @@ export function queryRoutes(app: FastifyInstance, context: Beginning): void {
   route('metadata', async (form, signal) => {
     const all = await listMetadata(await context.begin('metrics', now(), signal), windowIn(form));
     const wanted = all.filter(({ name }) => [name, ''].includes(form.text('metric')));
-    const entries = groupBy(wanted, ({ name }) => name).map((group) => [
-      group[0]?.name,
+    const entries = [...groupBy(wanted, ({ name }) => name)].map(([name, group]) => [
+      name,
       group.slice(0, form.limit('limit_per_metric')).map(({ type, unit, help }) => ({ type, unit, help })),
     ]);
     return success(Object.fromEntries(entries.slice(0, form.limit())));

@@ -1,4 +1,5 @@
 import type { Runs, StoredSeries } from '../../promql/select.ts';
+import { zeroes } from '../../promql/slab.ts';
 
 /** The time (afterMs, lastMs]. A tier answers for its middle, [fromMs, toMs). */
 export interface Stretch {
@@ -15,18 +16,7 @@ export interface Middle {
   max: number;
 }
 
-const FIELDS = [
-  'times',
-  'values',
-  'counts',
-  'sums',
-  'mins',
-  'maxes',
-  'firstTimes',
-  'firstValues',
-  'gains',
-] as const;
-type Run = Record<(typeof FIELDS)[number], number>;
+type Run = Record<keyof Runs | 'times' | 'values', number>;
 
 /**
  * Makes one run of each stretch, from its raw points and its middle. Raw points at the end of a middle only say where
@@ -36,8 +26,9 @@ export function fold(
   { labels, times, values, stale }: StoredSeries,
   stretches: readonly Stretch[],
   middles: ReadonlyMap<number, Middle> | undefined,
-  ofGains: boolean,
+  fields: readonly (keyof Runs)[],
 ): StoredSeries | undefined {
+  const ofGains = fields.includes('gains');
   const runs: Run[] = [];
   let index = 0;
   for (const { afterMs, lastMs, middle } of stretches) {
@@ -75,9 +66,15 @@ export function fold(
     if (ofGains && tiered && !(hasMiddle && run.firstTimes < middleFromMs)) return undefined;
     if (run.counts > 0) runs.push(run);
   }
-  const columns = Object.fromEntries(
-    FIELDS.map((field) => [field, new Float64Array(runs.map((run) => run[field]))]),
-  );
-  const { times: runTimes, values: runValues, ...rest } = columns as Record<keyof Run, Float64Array>;
-  return { labels, times: runTimes, values: runValues, runs: rest satisfies Runs };
+  const column = (read: (run: Run) => number): Float64Array => {
+    const all = zeroes(runs.length);
+    for (let position = 0; position < runs.length; position++) all[position] = read(runs[position] as Run);
+    return all;
+  };
+  return {
+    labels,
+    times: column((run) => run.times),
+    values: column((run) => run.values),
+    runs: Object.fromEntries(fields.map((field) => [field, column((run) => run[field])])),
+  };
 }

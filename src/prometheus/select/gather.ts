@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { listAt, type NativeColumn, readNative } from '../../clickhouse/native-reader.ts';
 import { join, type Sql, sql } from '../../clickhouse/sql.ts';
 import { getOrMake } from '../../promql/maps.ts';
+import { zeroes } from '../../promql/slab.ts';
 import type { Reading } from '../../rollup/reading.ts';
 
 /** The same process acknowledges ingest, so it is given a turn after this many rows. */
@@ -49,7 +50,7 @@ function cutIntoPieces(ids: DataView, block: Block, pieces: Map<bigint, Piece[]>
 }
 
 function joinNumbers(pieces: Piece[], column: number, size: number): Float64Array {
-  const all = new Float64Array(size);
+  const all = zeroes(size);
   let at = 0;
   for (const { block, from, to } of pieces) {
     const numbers = block.numbers[column] as DataView;

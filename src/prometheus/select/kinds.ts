@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists/lists.ts';
 import { seriesTable } from '../../metrics/tables.ts';
 import { keyOf } from '../../promql/labels.ts';
 import type { Matcher } from '../../promql/select.ts';
@@ -5,7 +6,6 @@ import type { Reading } from '../../rollup/reading.ts';
 import { days, type Window, widen } from '../../time/time.ts';
 import { SPLIT_BY } from '../names.ts';
 import { findMembers, type Member } from './members.ts';
-import { groupBy } from './namesakes.ts';
 
 /** Dashboards ask with the same selectors again and again. Each remembered series takes about a kilobyte. */
 const REMEMBERED_SERIES = 50_000;
@@ -24,12 +24,18 @@ function toKinds(members: Member[]): Kind[] {
   const namesakes = groupBy(showings, ({ member, view: { name } }) => {
     const counts = (label: string): boolean => !(splitNames.has(name) && splitLabels.includes(label));
     return keyOf({ ...member.labels, __name__: name }, counts);
-  }).filter((group) => group.length > 1);
-  const shared = new Set(namesakes.flat().map(({ member }) => member));
+  });
+  const shared = new Set(
+    [...namesakes.values()].flatMap((group) => (group.length > 1 ? group.map(({ member }) => member) : [])),
+  );
   const sorted = members.toSorted((a, b) => (a.service < b.service ? -1 : Number(a.service > b.service)));
-  return groupBy(sorted, (each) =>
+  const kinds = groupBy(sorted, (each) =>
     [each.type, each.temporality, each.monotonic, shared.has(each)].join(),
-  ).map((alike) => ({ members: alike, hasNamesakes: shared.has(alike[0] as Member) }));
+  );
+  return [...kinds.values()].map((alike) => ({
+    members: alike,
+    hasNamesakes: shared.has(alike[0] as Member),
+  }));
 }
 
 interface Memory {

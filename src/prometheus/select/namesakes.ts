@@ -1,3 +1,4 @@
+import { groupBy } from '../../lists/lists.ts';
 import { keyOf } from '../../promql/labels.ts';
 import type { StoredSeries } from '../../promql/select.ts';
 import { orderOf } from './gather.ts';
@@ -8,17 +9,6 @@ export type Found = StoredSeries & { id: string };
 
 const WARNING =
   'Several senders report at once under the same labels, and are told apart by the label otel_series. Give each its own service.instance.id.';
-
-export function groupBy<Item>(items: Iterable<Item>, key: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const name = key(item);
-    const group = groups.get(name);
-    if (group) group.push(item);
-    else groups.set(name, [item]);
-  }
-  return [...groups.values()];
-}
 
 /** All the points of series with the same labels, in one. */
 export function merge(all: StoredSeries[]): StoredSeries {
@@ -43,7 +33,7 @@ export function merge(all: StoredSeries[]): StoredSeries {
  */
 export function resolveNamesakes(found: Found[], warnings: Set<string>): StoredSeries[] {
   const filled = found.filter(({ times }) => times.length > 0);
-  return groupBy(filled, ({ labels }) => keyOf(labels)).flatMap((group) => {
+  return [...groupBy(filled, ({ labels }) => keyOf(labels)).values()].flatMap((group) => {
     if (group.length === 1) return group;
     const firstOf = ({ times }: Found): number => times[0] as number;
     const lastOf = ({ times, stale }: Found): number => times.findLast((_, index) => !stale?.[index]) ?? 0;

@@ -1,7 +1,7 @@
 import { unite } from '../../derived/buckets.ts';
 import { pointsTable } from '../../metrics/tables.ts';
 import { tiersOf } from '../../metrics/tiers/families.ts';
-import type { Selection, Windows } from '../../promql/select.ts';
+import type { Runs, Selection, Windows } from '../../promql/select.ts';
 import type { Reading } from '../../rollup/reading.ts';
 import { type Duration, toMillis, type Window } from '../../time/time.ts';
 import { toMs } from './expired.ts';
@@ -13,8 +13,8 @@ import { isLevel } from './tiers.ts';
 /** Raw points are read this far into a stretch from both its edges, to find the first and the last of each series. */
 const MARGIN_MS = 120_000;
 
-/** In shorter stretches, a tier would save less than its query costs. */
-const SHORTEST_TIERED_MS = 30 * 60_000;
+/** Raw points are stored by the hour, and each edge reads one. In shorter stretches, a tier saves less than it costs. */
+const SHORTEST_TIERED_MS = 4 * 3_600_000;
 
 /** The tier is the coarsest that has this many buckets in the longest stretch. */
 const BUCKETS_A_STRETCH = 6;
@@ -47,7 +47,7 @@ function withMiddles(stretches: Stretch[], step: Duration): Stretch[] {
 /** How a selection is answered with runs. */
 export interface RunPlan {
   stretches: Stretch[];
-  ofGains: boolean;
+  fields: readonly (keyof Runs)[];
   /** Where raw points are read. */
   edges: Window[];
   middles: Window[];
@@ -78,5 +78,7 @@ export function planRuns(reading: Reading, member: Member, { runs, fromMs }: Sel
   const middles = stretches.flatMap(({ middle }) =>
     middle ? [windowOf(middle.fromMs, middle.toMs - 1)] : [],
   );
-  return middles.length > 0 ? { stretches, ofGains, edges: unite(edges), middles, step } : undefined;
+  return middles.length > 0
+    ? { stretches, fields: runs.fields, edges: unite(edges), middles, step }
+    : undefined;
 }

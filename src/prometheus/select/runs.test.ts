@@ -138,7 +138,7 @@ test('answers from tiers and edges equal those from every point', async () => {
     fc.constantFrom(...overTime, 'rate(depth', 'max_over_time(work_total'),
   );
   const span = fc
-    .tuple(fc.constantFrom(1, 2, 7, 13), fc.constantFrom(0, 0, 1, 15_000, -20 * MINUTE))
+    .tuple(fc.constantFrom(1, 5, 7, 13), fc.constantFrom(0, 0, 1, 15_000, -20 * MINUTE))
     .map(([hours, more]) => hours * HOUR + more);
   await fc.assert(
     fc.asyncProperty(call, span, span, span, fc.nat(4), (start, lengthMs, afterMs, stepMs, steps) => {

@@ -110,7 +110,7 @@ export async function selectRuns(
           settle(each, !isLevel(member)),
           plan.stretches,
           middles?.get(keys[index] as string),
-          plan.ofGains,
+          plan.fields,
         ) ?? [],
     );
     if (folded.length === series.length)

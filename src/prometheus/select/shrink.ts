@@ -28,6 +28,6 @@ export function shrinker({ windows, newestOnly, runs }: Selection): (series: Sto
     if (newestOnly && pointsAStep >= POINTS_WORTH_THINNING) return newestOfEachStep(series, windows);
     if (!runs || series.histograms || pointsAStep < POINTS_WORTH_FOLDING) return series;
     stretches ??= stretchesOf(runs.windows);
-    return fold(series, stretches, undefined, false) ?? series;
+    return fold(series, stretches, undefined, runs.fields) ?? series;
   };
 }

@@ -1,4 +1,5 @@
 import { and, join, type Sql, sql, trusted } from '../../clickhouse/sql.ts';
+import { groupBy } from '../../lists/lists.ts';
 import { tooManySamples } from '../../promql/errors.ts';
 import { matches } from '../../promql/labels.ts';
 import { formatFloat } from '../../promql/literals.ts';
@@ -14,7 +15,6 @@ import { type Duration, EPOCH, earliest, floorTo, isEmpty, toMillis, type Window
 import { UNIT_WEIGHT } from '../../traces/ingest/sampling.ts';
 import { narrowFamily, spansTable, wideFamily } from '../../traces/tables.ts';
 import { POINTS_A_RANGE, tiersHolding, toMs } from './expired.ts';
-import { groupBy } from './namesakes.ts';
 import { windowOf } from './points.ts';
 
 const BOUNDS = [
@@ -172,7 +172,7 @@ async function selectFrom(reading: Reading, wanted: Wanted, selection: Selection
   const [firstMs, stepMs] = [toMillis(window.from), toMs(step)];
   const length = (toMillis(window.to) - firstMs) / stepMs + 1;
   const accepts = matches(selection.matchers);
-  const groups = groupBy([...baselines, ...rows], ({ key }) => JSON.stringify(key))
+  const groups = [...groupBy([...baselines, ...rows], ({ key }) => JSON.stringify(key)).values()]
     .filter((group) => group.some(({ lastSecond }) => lastSecond * 1000 > firstMs - SILENCE_MS))
     .filter(([row]) => accepts(labelsOf(wanted, (row as Row).key, figures[0] as Figure)));
   if (groups.length * figures.length * length > selection.maxSamples) throw tooManySamples();

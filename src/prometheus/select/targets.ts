@@ -1,5 +1,6 @@
 import { sideRows } from '../../attributes/lookup.ts';
 import { and, sql, within } from '../../clickhouse/sql.ts';
+import { groupBy } from '../../lists/lists.ts';
 import { seriesTable } from '../../metrics/tables.ts';
 import { keyOf, matches } from '../../promql/labels.ts';
 import type { Labels, Matcher, StoredSeries } from '../../promql/select.ts';
@@ -8,7 +9,7 @@ import type { Window } from '../../time/time.ts';
 import { targetLabels } from '../names.ts';
 import { gather } from './gather.ts';
 import { IS_WRITTEN, isName, mayMatch, ofMembers } from './members.ts';
-import { groupBy, merge } from './namesakes.ts';
+import { merge } from './namesakes.ts';
 import { MILLISECOND } from './raw.ts';
 
 /** So many series of a resource, on each day, are enough to tell when it was sending. */
@@ -59,5 +60,5 @@ export async function selectTargets(
       return { labels, times, values: times.map(() => 1) };
     }),
   );
-  return groupBy(parts, ({ labels }) => keyOf(labels)).map(merge);
+  return [...groupBy(parts, ({ labels }) => keyOf(labels)).values()].map(merge);
 }

@@ -1,9 +1,9 @@
+import { groupBy } from '../../lists/lists.ts';
 import { tooLarge } from '../../otlp/errors.ts';
 import { MAX_REQUEST_BYTES } from '../../otlp/limits.ts';
 import { DELIMITED, FIXED64, tag, VARINT } from '../../otlp/wire-reader.ts';
 import { WireWriter } from '../../otlp/wire-writer.ts';
 import { WRITTEN_SCOPE } from '../names.ts';
-import { groupBy } from '../select/namesakes.ts';
 import { type NativeHistogram, type Run, readHistogram } from './histogram.ts';
 import type { Exemplar, Label, Sample, Written } from './request.ts';
 
@@ -161,7 +161,7 @@ function writeSeries(writer: OtlpWriter, series: Written): number {
 export function toOtlp(all: Written[]): { request: Buffer; leftOut: number } {
   const writer = new OtlpWriter(2 ** 16);
   let leftOut = 0;
-  for (const group of groupBy(all, (series) => labelValue(series, JOB)?.toString('latin1') ?? '')) {
+  for (const group of groupBy(all, (series) => labelValue(series, JOB)?.toString('latin1') ?? '').values()) {
     const job = labelValue(group[0] as Written, JOB);
     writer.message(1, () => {
       writer.message(1, () => job && writer.attribute(1, [SERVICE, job]));
