@@ -155,7 +155,10 @@ export class AttributeList {
     key.push(item.key.name);
     type.push(item.type);
     if (item.type === STRING) copyText(value, this.reader, item.start, item.end);
-    else value.push(this.text(item));
+    else if (item.type === INT && item.end - item.start <= 4) {
+      this.reader.position = item.start;
+      value.pushDigits(this.reader.varint(item.end) | 0);
+    } else value.push(this.text(item));
   }
 
   /** Writes the whole list as one row of a column. This moves the reader. */
@@ -188,7 +191,8 @@ export class AttributeList {
   }
 
   private note(roles: readonly Role[]): void {
-    for (const { meaning, rank } of roles) {
+    for (let index = 0; index < roles.length; index++) {
+      const { meaning, rank } = roles[index] as Role;
       if (this.found[meaning] !== -1 && rank >= (this.ranks[meaning] as number)) continue;
       this.found[meaning] = this.count;
       this.ranks[meaning] = rank;

@@ -77,7 +77,7 @@ export class AttributeSets {
     sharing.records++;
     for (let position = 0; position < list.count; position++) {
       const item = list.items[position] as Attribute;
-      const habit = sharing.habitOf(item.key.name);
+      const habit = sharing.habitOf(item.key.name, position);
       if (item.type === ARRAY_TYPE) this.traits.note(item.key, ARRAY, day, origin.ticket);
       if (habit.shared) {
         key.uint64((position << 16) | (habit.number << 8) | item.type, item.end - item.start);
@@ -113,7 +113,10 @@ export class AttributeSets {
     sharing.noteSet(
       shared.positions.map((position): [KeyHabit, number] => {
         const { key, type, start, end } = list.items[position] as Attribute;
-        return [sharing.habitOf(key.name), hashBytes(list.reader.view, start, end) ^ (position << 8) ^ type];
+        return [
+          sharing.habitOf(key.name, position),
+          hashBytes(list.reader.view, start, end) ^ (position << 8) ^ type,
+        ];
       }),
     );
     return this.sets.add(this.key.view, 0, this.key.length, row);

@@ -36,7 +36,21 @@ export class Sharing {
   private sets = 0;
   private readonly keys = new Map<string, KeyHabit>();
 
-  habitOf(key: string): KeyHabit {
+  /** The key that last stood at each position, and its habit. Senders mostly keep their order. */
+  private readonly lastKeys: string[] = [];
+  private readonly lastHabits: KeyHabit[] = [];
+
+  habitOf(key: string, position: number): KeyHabit {
+    if (this.lastKeys[position] === key) return this.lastHabits[position] as KeyHabit;
+    const habit = this.find(key);
+    if (position < MAX_KEYS && key.length <= MAX_KEY_LENGTH) {
+      this.lastKeys[position] = key;
+      this.lastHabits[position] = habit;
+    }
+    return habit;
+  }
+
+  private find(key: string): KeyHabit {
     const known = this.keys.get(key);
     if (known) return known;
     if (this.keys.size >= MAX_KEYS || key.length > MAX_KEY_LENGTH) return NEVER_SHARED;

@@ -58,9 +58,26 @@ export class ByteBuffer {
       this.bytes.set(new Uint8Array(source.buffer, source.byteOffset + start, count), to);
       return;
     }
-    let from = start;
-    for (; from + 4 <= end; from += 4, to += 4) view.setInt32(to, source.getInt32(from, true), true);
-    for (; from < end; from++, to++) view.setUint8(to, source.getUint8(from));
+    if (count < 4) {
+      for (let from = start; from < end; from++, to++) view.setUint8(to, source.getUint8(from));
+      return;
+    }
+    // The last four bytes may overlap those before them.
+    view.setInt32(to + count - 4, source.getInt32(end - 4, true), true);
+    for (let from = start; from < end - 4; from += 4, to += 4)
+      view.setInt32(to, source.getInt32(from, true), true);
+  }
+
+  /** As `text` would write a number from 0 to 2^31 - 1. */
+  digits(value: number): void {
+    let count = 1;
+    for (let rest = value; rest >= 10; rest = (rest / 10) | 0) count++;
+    this.reserve(count + 1);
+    const { bytes, length } = this;
+    bytes[length] = count;
+    for (let at = length + count, rest = value; at > length; at--, rest = (rest / 10) | 0)
+      bytes[at] = 48 + (rest % 10);
+    this.length += count + 1;
   }
 
   append(other: ByteBuffer): void {

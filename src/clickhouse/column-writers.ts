@@ -102,6 +102,11 @@ export class StringWriter extends FlatWriter {
     this.rows++;
   }
 
+  pushDigits(value: number): void {
+    this.data.digits(value);
+    this.rows++;
+  }
+
   pushFrom(source: DataView, start: number, end: number): void {
     this.data.varint(end - start);
     this.data.copy(source, start, end);

@@ -11,6 +11,7 @@ export interface Budget {
 /** Admits the first distinct values of one rollup dimension, and no more. */
 export class ValueLimit {
   private readonly admitted = new Set<string>();
+  private last = '';
 
   constructor(
     private readonly limit: number,
@@ -19,7 +20,11 @@ export class ValueLimit {
 
   /** The value as rollups should hold it: itself, or `OVERFLOW`. */
   admit(value: string): string {
-    if (value === '' || this.admitted.has(value)) return value;
+    if (value === '' || value === this.last) return value;
+    if (this.admitted.has(value)) {
+      this.last = value;
+      return value;
+    }
     if (this.admitted.size >= this.limit || this.budget.values <= 0 || value.length > MAX_VALUE_LENGTH)
       return OVERFLOW;
     this.admitted.add(value);
