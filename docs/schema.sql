@@ -103,8 +103,8 @@ CREATE TABLE IF NOT EXISTS spans (
   flags UInt32 CODEC(T64, ZSTD(1)),
   status_message String CODEC(ZSTD(1)),
   resource_id UInt64 CODEC(ZSTD(1)),
-  attribute_set_id UInt64 CODEC(ZSTD(1)),
-  attributes Array(Tuple(key LowCardinality(String), type Enum8('empty' = 0, 'string' = 1, 'bool' = 2, 'int' = 3, 'double' = 4, 'array' = 5, 'map' = 6, 'bytes' = 7), value String)) CODEC(ZSTD(1)),
+  attribute_set_id UInt64 CODEC(ZSTD(3)) SETTINGS (min_compress_block_size = 262144),
+  attributes Array(Tuple(key LowCardinality(String), type Enum8('empty' = 0, 'string' = 1, 'bool' = 2, 'int' = 3, 'double' = 4, 'array' = 5, 'map' = 6, 'bytes' = 7), value String)) CODEC(ZSTD(1)) SETTINGS (min_compress_block_size = 262144),
   events Array(Tuple(offset Int64, name LowCardinality(String), attributes Array(Tuple(key LowCardinality(String), type Enum8('empty' = 0, 'string' = 1, 'bool' = 2, 'int' = 3, 'double' = 4, 'array' = 5, 'map' = 6, 'bytes' = 7), value String)), dropped UInt32)) CODEC(ZSTD(1)),
   links Array(Tuple(trace_id String, span_id String, trace_state String, flags UInt32, attributes Array(Tuple(key LowCardinality(String), type Enum8('empty' = 0, 'string' = 1, 'bool' = 2, 'int' = 3, 'double' = 4, 'array' = 5, 'map' = 6, 'bytes' = 7), value String)), dropped UInt32)) CODEC(ZSTD(1)),
   dropped_attributes UInt32 CODEC(T64, ZSTD(1)),
@@ -142,7 +142,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by service.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_narrow_10s_view TO spans_narrow_10s AS
-SELECT service, env, kind, status, toStartOfInterval(spans.time, toIntervalSecond(10)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, sumMap(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)) AS latency FROM spans GROUP BY service, env, kind, status, time;
+SELECT service, env, kind, status, toStartOfInterval(spans.time, toIntervalSecond(10)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))), groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))), arrayDifference(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))))))) AS latency FROM spans GROUP BY service, env, kind, status, time;
 
 CREATE TABLE IF NOT EXISTS spans_narrow_1m (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -163,7 +163,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by service.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_narrow_1m_view TO spans_narrow_1m AS
-SELECT service, env, kind, status, toStartOfInterval(spans_narrow_10s.time, toIntervalSecond(60)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_narrow_10s GROUP BY service, env, kind, status, time;
+SELECT service, env, kind, status, toStartOfInterval(spans_narrow_10s.time, toIntervalSecond(60)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_narrow_10s GROUP BY service, env, kind, status, time;
 
 CREATE TABLE IF NOT EXISTS spans_narrow_5m (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -184,7 +184,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by service.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_narrow_5m_view TO spans_narrow_5m AS
-SELECT service, env, kind, status, toStartOfInterval(spans_narrow_1m.time, toIntervalSecond(300)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_narrow_1m GROUP BY service, env, kind, status, time;
+SELECT service, env, kind, status, toStartOfInterval(spans_narrow_1m.time, toIntervalSecond(300)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_narrow_1m GROUP BY service, env, kind, status, time;
 
 CREATE TABLE IF NOT EXISTS spans_narrow_1h (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -205,7 +205,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by service.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_narrow_1h_view TO spans_narrow_1h AS
-SELECT service, env, kind, status, toStartOfInterval(spans_narrow_5m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_narrow_5m GROUP BY service, env, kind, status, time;
+SELECT service, env, kind, status, toStartOfInterval(spans_narrow_5m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_narrow_5m GROUP BY service, env, kind, status, time;
 
 CREATE TABLE IF NOT EXISTS spans_wide_1m (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -227,7 +227,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by endpoint and the operator''s dimensions.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_wide_1m_view TO spans_wide_1m AS
-SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans.time, toIntervalSecond(60)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, sumMap(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)) AS latency FROM spans GROUP BY service, env, kind, status, endpoint, dimensions, time;
+SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans.time, toIntervalSecond(60)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))), groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))), arrayDifference(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))))))) AS latency FROM spans GROUP BY service, env, kind, status, endpoint, dimensions, time;
 
 CREATE TABLE IF NOT EXISTS spans_wide_5m (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -249,7 +249,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by endpoint and the operator''s dimensions.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_wide_5m_view TO spans_wide_5m AS
-SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans_wide_1m.time, toIntervalSecond(300)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_wide_1m GROUP BY service, env, kind, status, endpoint, dimensions, time;
+SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans_wide_1m.time, toIntervalSecond(300)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_wide_1m GROUP BY service, env, kind, status, endpoint, dimensions, time;
 
 CREATE TABLE IF NOT EXISTS spans_wide_1h (
   service LowCardinality(String) CODEC(ZSTD(1)),
@@ -271,7 +271,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency by endpoint and the operator''s dimensions.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_wide_1h_view TO spans_wide_1h AS
-SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans_wide_5m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_wide_5m GROUP BY service, env, kind, status, endpoint, dimensions, time;
+SELECT service, env, kind, status, endpoint, dimensions, toStartOfInterval(spans_wide_5m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_wide_5m GROUP BY service, env, kind, status, endpoint, dimensions, time;
 
 CREATE TABLE IF NOT EXISTS spans_peer_1m (
   peer_type Enum8('none' = 0, 'database' = 1, 'queue' = 2, 'remote' = 3) CODEC(ZSTD(1)),
@@ -297,7 +297,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency of databases and queues, by statement.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_peer_1m_view TO spans_peer_1m AS
-SELECT peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, toStartOfInterval(spans.time, toIntervalSecond(60)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, sumMap(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)) AS latency FROM spans WHERE (peer_type IN ('database', 'queue')) GROUP BY peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, time;
+SELECT peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, toStartOfInterval(spans.time, toIntervalSecond(60)) AS time, sum(weight) AS calls, sum(toInt64(1)) AS spans, sum(toInt128(weight) * greatest(duration, 0)) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight))), groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))), arrayDifference(arraySort(groupArrayArray(mapKeys(map(toUInt16(ceil(32 * log2(greatest(duration, 1)))), weight)))))))) AS latency FROM spans WHERE (peer_type IN ('database', 'queue')) GROUP BY peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, time;
 
 CREATE TABLE IF NOT EXISTS spans_peer_1h (
   peer_type Enum8('none' = 0, 'database' = 1, 'queue' = 2, 'remote' = 3) CODEC(ZSTD(1)),
@@ -323,7 +323,7 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_aft
 COMMENT 'Weighted calls and latency of databases and queues, by statement.';
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS spans_peer_1h_view TO spans_peer_1h AS
-SELECT peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, toStartOfInterval(spans_peer_1m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, sumMap(latency) AS latency FROM spans_peer_1m GROUP BY peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, time;
+SELECT peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, toStartOfInterval(spans_peer_1m.time, toIntervalSecond(3600)) AS time, sum(calls) AS calls, sum(spans) AS spans, sum(nanoseconds) AS nanoseconds, mapFromArrays(arrayCompact(arraySort(groupArrayArray(mapKeys(latency)))), arrayMap(alike -> arraySum(alike), arraySplit((value, step) -> step != 0, arraySort((value, key) -> key, groupArrayArray(mapValues(latency)), groupArrayArray(mapKeys(latency))), arrayDifference(arraySort(groupArrayArray(mapKeys(latency))))))) AS latency FROM spans_peer_1m GROUP BY peer_type, peer_system, peer, peer_scope, service, env, kind, status, statement, time;
 
 CREATE TABLE IF NOT EXISTS exceptions_1m (
   service LowCardinality(String) CODEC(ZSTD(1)),

@@ -2,6 +2,7 @@ import { CONVENTIONS } from '../attributes/conventions.ts';
 import { sideRows } from '../attributes/lookup.ts';
 import { attributeSetsTable, resourcesTable } from '../attributes/tables.ts';
 import { join, type Sql, sql, trusted } from '../clickhouse/sql.ts';
+import { sumsByKey } from '../clickhouse/sums-by-key.ts';
 import { inAny } from '../derived/buckets.ts';
 import type { Store } from '../derived/derivation.ts';
 import { OVERFLOW } from '../rollup/cardinality.ts';
@@ -141,11 +142,15 @@ function entries(windows: Window[], around: Sql, wanted: Relation[], only: Sql, 
 
 const KEYS = sql`relation, service, env, other, other_detail, own_detail, minute, awaited`;
 
-function sums(timed: Sql): Sql {
+/** Adds up a column of latency histograms. */
+export const addLatencies = (column: string): Sql => trusted(`(${sumsByKey(`${column}.1`, `${column}.2`)})`);
+
+function sums(timed: string): Sql {
+  const ifTimed = (value: string): string => `arrayResize([${value}], ${timed})`;
   return sql`
     sum(weight) AS row_calls, sumIf(weight, status = 'error') AS row_errors, toInt64(count()) AS row_spans,
     sum(toInt128(weight) * greatest(duration, 0)) AS row_nanoseconds,
-    sumMapIf([${trusted(bucketExpression('duration'))}], [weight], ${timed}) AS row_latency`;
+    (${trusted(sumsByKey(ifTimed(bucketExpression('duration')), ifTimed('weight')))}) AS row_latency`;
 }
 
 function countEntries(from: Sql, wanted: Relation[]): Sql {
@@ -163,7 +168,7 @@ function countEntries(from: Sql, wanted: Relation[]): Sql {
   return sql`
     SELECT ${[...rules.map(([name]) => name), 'waiting']}[rule] AS relation, * EXCEPT rule FROM (
       SELECT item.1 AS rule, service, env, ${byRule('other')} AS other, ${byRule('otherDetail')} AS other_detail,
-        ${byRule('ownDetail')} AS own_detail, minute, item.2 AS awaited, ${sums(trusted(timed.join(' OR ') || 'false'))}
+        ${byRule('ownDetail')} AS own_detail, minute, item.2 AS awaited, ${sums(timed.join(' OR ') || '0')}
       FROM ${from} ARRAY JOIN ${wanted.includes('waiting') ? waiting : counted} AS item
       GROUP BY rule, service, env, other, other_detail, own_detail, minute, awaited)`;
 }
@@ -179,7 +184,7 @@ export async function computeRelations(
   const remote = sql`
     UNION ALL
     SELECT 'remote' AS relation, service, env, toString(peer) AS other, '' AS other_detail, '' AS own_detail,
-      toStartOfMinute(toDateTime(time)) AS minute, toUInt64(0) AS awaited, ${sums(sql`true`)}
+      toStartOfMinute(toDateTime(time)) AS minute, toUInt64(0) AS awaited, ${sums('1')}
     FROM spans WHERE ${inAny(windows)} AND ${only} AND peer_type = 'remote' GROUP BY ${KEYS}`;
   const here = sql`
     ${countEntries(entries(windows, around, wanted, only, store.byShard !== undefined), wanted)}
@@ -205,7 +210,7 @@ function foldDetails(counted: Sql): Sql {
   return sql`
     SELECT relation, service, env, other, kept_other AS other_detail, kept_own AS own_detail, minute AS time, awaited,
       sum(row_calls) AS calls, sum(row_errors) AS errors, sum(row_spans) AS spans, sum(row_nanoseconds) AS nanoseconds,
-      sumMap(row_latency) AS latency
+      ${addLatencies('row_latency')} AS latency
     FROM (
       SELECT * EXCEPT (other_detail, own_detail), ${fold(sql`other_detail`)} AS kept_other, ${fold(sql`own_detail`)} AS kept_own
       FROM (

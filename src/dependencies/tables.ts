@@ -5,7 +5,7 @@ import { type ComputedColumn, choice, count64, hash64, label, name } from '../sc
 import { add, days, now, subtract, type Window } from '../time/time.ts';
 import { spansTable } from '../traces/tables.ts';
 import { keysOfSpans, MAX_SKEW } from './references.ts';
-import { computeRelations, RELATIONS } from './relations.ts';
+import { addLatencies, computeRelations, RELATIONS } from './relations.ts';
 
 const total: ComputedColumn = { kind: 'total', type: 'Int128', codec: hash64.codec };
 /** Latency buckets, and the weighted calls in each. */
@@ -35,7 +35,7 @@ export const dependencies: Derivation = derivation({
     errors: count,
     spans: count,
     nanoseconds: { column: total, merge: 'sum' },
-    latency: { column: histogram, merge: 'sumMap' },
+    latency: { column: histogram, merge: addLatencies('latency') },
   },
   lasting: sql`relation != 'waiting'`,
   compute: (store, windows) => computeRelations(store, windows, RELATIONS),

@@ -17,7 +17,7 @@ export function expressionOf(shape: Shape, name: string, tier?: Aggregate): stri
 
 /**
  * The rows of an aggregate, as worked out from `source`: a finer tier, or else raw rows. Views and reconcile both
- * use this, so they cannot disagree on what a tier should hold.
+ * use this, so they cannot disagree on what a tier should hold. A view has no window, and sees one batch.
  */
 export function aggregation(target: Aggregate, source: Aggregate | undefined, window?: Window): Sql {
   const { shape, step } = target;
@@ -27,9 +27,10 @@ export function aggregation(target: Aggregate, source: Aggregate | undefined, wi
     const expression = name === 'time' ? startOf(time, step) : expressionOf(shape, name, source);
     return trusted(expression === name ? name : `${expression} AS ${name}`);
   });
-  const sums = Object.entries(shape.measures).map(([name, { column }]) =>
-    trusted(`${column.sum(expressionOf(shape, name, source))} AS ${name}`),
-  );
+  const sums = Object.entries(shape.measures).map(([name, { column }]) => {
+    const sum = window ? column.sum : (column.sumOfBatch ?? column.sum);
+    return trusted(`${sum(expressionOf(shape, name, source))} AS ${name}`);
+  });
   const conditions = [
     ...(window ? [within(trusted(time), window)] : []),
     ...(shape.where && !source ? [trusted(shape.where)] : []),

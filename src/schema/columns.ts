@@ -10,6 +10,7 @@ import {
   StringWriter,
   TupleWriter,
 } from '../clickhouse/column-writers.ts';
+import { sumsByKey } from '../clickhouse/sums-by-key.ts';
 
 /**
  * The codec of each kind of column. Higher ZSTD levels save a few percent of disk for a multiple of the CPU,
@@ -42,6 +43,8 @@ export interface Column<Kind extends ColumnKind = ColumnKind, Writer extends Col
   readonly kind: Kind;
   readonly type: string;
   readonly codec: string;
+  /** The least that is compressed at once, where that is not the table's usual amount. */
+  readonly blockBytes?: number;
   writer(): Writer;
 }
 
@@ -76,6 +79,17 @@ export const name = column('id', 'String', () => new StringWriter());
 export const traceId = column('id', 'FixedString(16)', () => new Bytes16Writer());
 export const spanIdPair = column('id', 'FixedString(16)', () => new Bytes16Writer());
 export const hash64 = column('id', 'UInt64', () => new Int64Writer());
+
+/**
+ * For a column whose values come back thousands of rows apart. It is the same CPU for less disk, but a reader of one
+ * row must decompress four times as much.
+ */
+export function inLargeBlocks<C extends Column>(column: C): C {
+  return { ...column, blockBytes: 2 ** 18 };
+}
+
+/** The id of a row that many records share. Level 1 misses repeats of eight bytes in large blocks. */
+export const sharedId = inLargeBlocks({ ...hash64, codec: CODECS.float });
 
 /** One of a fixed list of names, written as its position in the list. */
 export function choice(names: readonly string[]): Column<'label', Int8Writer> {
@@ -132,7 +146,7 @@ export const textsByName = column(
 );
 
 /** A column that only a view fills, so no decoder has a writer for it. */
-export type ComputedColumn = Pick<Column, 'kind' | 'type' | 'codec'>;
+export type ComputedColumn = Pick<Column, 'kind' | 'type' | 'codec' | 'blockBytes'>;
 
 export const smallNumber: ComputedColumn = { kind: 'count', type: 'UInt16', codec: CODECS.count };
 /** Sorted hashes lie close together, so they are stored as differences. */
@@ -142,6 +156,8 @@ export const sortedHash32: ComputedColumn = { kind: 'id', type: 'UInt32', codec:
 export interface Measure extends ComputedColumn {
   /** Each of these turns one expression into another. */
   sum(values: string): string;
+  /** A cheaper `sum`, for no more rows than one batch has. */
+  sumOfBatch?(values: string): string;
   negate(value: string): string;
   isNotZero(value: string): string;
 }
@@ -164,6 +180,7 @@ export const histogram: Measure = {
   type: 'SimpleAggregateFunction(sumMap, Map(UInt16, Int64))',
   codec: CODECS.count,
   sum: (values) => `sumMap(${values})`,
+  sumOfBatch: (values) => `mapFromArrays(${sumsByKey(`mapKeys(${values})`, `mapValues(${values})`)})`,
   negate: (value) => `mapApply((bucket, total) -> (bucket, -total), ${value})`,
   isNotZero: (value) => `arrayExists(total -> total != 0, mapValues(${value}))`,
 };

@@ -54,7 +54,8 @@ export function createTable(table: Table, retention: Retention, place?: Place): 
   const replicated =
     place?.cluster?.replication === 'keeper' && replicatedEngine(table, place.cluster, place.node);
   const columns = Object.entries(table.stored).map(
-    ([name, { type, codec }]) => `${name} ${type} CODEC(${codec})`,
+    ([name, { type, codec, blockBytes }]) =>
+      `${name} ${type} CODEC(${codec})${blockBytes ? ` SETTINGS (min_compress_block_size = ${blockBytes})` : ''}`,
   );
   const aliases = Object.entries(table.aliases ?? {}).map(
     ([name, expression]) => `${name} ALIAS ${expression}`,

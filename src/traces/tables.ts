@@ -17,9 +17,11 @@ import {
   duration,
   hash64,
   histogram,
+  inLargeBlocks,
   label,
   labelsByName,
   listOf,
+  sharedId,
   sortedHash32,
   spanIdPair,
   sumOf,
@@ -78,9 +80,9 @@ export const spansTable = rawTable({
     flags: count32,
     status_message: text,
     resource_id: hash64,
-    attribute_set_id: hash64,
+    attribute_set_id: sharedId,
     /** Those that are not in its set. */
-    attributes: attributesColumn,
+    attributes: inLargeBlocks(attributesColumn),
     /** An event's `offset` is its time less the span's. */
     events: listOf({ offset: duration, name: label, attributes: attributesColumn, dropped: count32 }),
     /** Ids are text of any length, as a link may have none. */
