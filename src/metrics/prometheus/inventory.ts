@@ -41,10 +41,10 @@ async function countMetrics(store: Store, selectors: Selectors, search = ''): Pr
     family.series += samples[0]?.[1] ?? 0;
     family.services.add(selectors.valueOf('service', labels));
   }
-  const families = [...counted.values()]
+  const busiest = [...counted.values()]
     .filter(({ series }) => series > 0)
     .sort((a, b) => b.series - a.series);
-  return [...groupBy(families, ({ stem }) => stem)]
+  return [...groupBy(busiest, ({ stem }) => stem)]
     .flatMap(([stem, group]): [string, Counted[]][] =>
       areAlike(group) ? [[stem, group]] : group.map((each) => [each.name, [each]]),
     )

@@ -21,6 +21,9 @@ export interface NativeHistogram extends Sample {
 /** The numbers of the fields that hold each side's spans. The next holds differences, and the one after that counts. */
 const [NEGATIVE, POSITIVE] = [8, 11];
 
+/** Enough for both sides to have the most buckets, each as a float in a span of its own. */
+const MAX_BYTES = 64 * MAX_BUCKETS;
+
 const signed = (zigzag: number): number => (zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2);
 const isCount = (count: number): boolean => Number.isSafeInteger(count) && count >= 0;
 
@@ -35,7 +38,8 @@ function readSpan(bytes: Buffer): [offset: number, length: number] {
   return [signed(span[0]), span[1]];
 }
 
-function toRun(spans: Buffer[], differences: number[], floats: number[]): Run | undefined {
+/** Checks one side. The result fills in its gaps, which can cost far more than reading it. */
+function toRun(spans: Buffer[], differences: number[], floats: number[]): (() => Run) | undefined {
   let count = 0;
   const sent =
     floats.length > 0
@@ -44,21 +48,27 @@ function toRun(spans: Buffer[], differences: number[], floats: number[]): Run | 
           count += signed(zigzag);
           return count;
         });
-  const run: Run = { offset: 0, counts: [] };
-  let taken = 0;
+  const places: number[] = [];
+  let [first, width] = [0, 0];
   for (const [index, [offset, length]] of spans.map(readSpan).entries()) {
     const gap = index === 0 ? 0 : offset;
-    if (index === 0) run.offset = offset - 1;
-    if (gap < 0 || run.counts.length + gap + length > MAX_BUCKETS || Math.abs(offset) >= 2 ** 30)
-      return undefined;
-    run.counts.push(...new Array(gap).fill(0), ...sent.slice(taken, taken + length));
-    taken += length;
+    if (index === 0) first = offset - 1;
+    const fits = width + gap + length <= MAX_BUCKETS && places.length + length <= sent.length;
+    if (gap < 0 || !fits || Math.abs(offset) >= 2 ** 30) return undefined;
+    width += gap;
+    for (let bucket = 0; bucket < length; bucket++) places.push(width++);
   }
-  return taken === sent.length && sent.every(isCount) ? run : undefined;
+  if (places.length < sent.length || !sent.every(isCount)) return undefined;
+  return () => {
+    const counts = new Array<number>(width).fill(0);
+    for (const [index, place] of places.entries()) counts[place] = sent[index] as number;
+    return { offset: first, counts };
+  };
 }
 
 /** Gives nothing for a histogram that is malformed, or that OTLP cannot express: custom bounds, or fractional counts. */
 export function readHistogram(bytes: Buffer): NativeHistogram | undefined {
+  if (bytes.length > MAX_BYTES) return undefined;
   const [reader, end] = [new WireReader(bytes), bytes.length];
   const numbers = Array.from({ length: 17 }, (): number[] => []);
   const spans = new Map<number, Buffer[]>([
@@ -89,5 +99,14 @@ export function readHistogram(bytes: Buffer): NativeHistogram | undefined {
   const [count, schema, zeroCount] = [one(1, 2), signed(one(4)), one(6, 7)];
   if (!(negative && positive && isCount(count) && isCount(zeroCount) && schema >= -4 && schema <= 8))
     return undefined;
-  return { ...sum, timeMs: one(15), count, schema, zeroThreshold: one(5), zeroCount, negative, positive };
+  return {
+    ...sum,
+    timeMs: one(15),
+    count,
+    schema,
+    zeroThreshold: one(5),
+    zeroCount,
+    negative: negative(),
+    positive: positive(),
+  };
 }

@@ -1,7 +1,11 @@
+import { OtlpError } from '../../otlp/errors.ts';
 import { DELIMITED, FIXED64, tag, VARINT, WireReader } from '../../otlp/wire-reader.ts';
 
 /** The NaN by which Prometheus marks the end of a series, as its two halves. */
 const STALE = { high: 0x7ff00000, low: 2 };
+
+/** Each becomes an object, though it may take only two bytes on the wire. */
+const MAX_ITEMS = 1_000_000;
 
 export type Label = [name: Buffer, value: Buffer];
 
@@ -32,11 +36,24 @@ export function eachField(reader: WireReader, end: number, read: (field: number)
   }
 }
 
-export function readBytes(reader: WireReader, end: number): Buffer {
-  const last = reader.delimited(end);
+export function readBytes(reader: WireReader, end: number, last = reader.delimited(end)): Buffer {
   const bytes = reader.bytes.subarray(reader.position, last);
   reader.position = last;
   return bytes;
+}
+
+/** Counts the series, labels, samples, exemplars and histograms of one request. */
+class RequestReader extends WireReader {
+  private items = 0;
+
+  /** Like `delimited`. */
+  item(end: number): number {
+    if (++this.items <= MAX_ITEMS) return this.delimited(end);
+    throw new OtlpError(
+      'too_large',
+      `The request has more than ${MAX_ITEMS} labels and samples. Send smaller batches.`,
+    );
+  }
 }
 
 export function readValue(reader: WireReader, end: number): Omit<Sample, 'timeMs'> {
@@ -56,11 +73,11 @@ function readLabel(reader: WireReader, end: number): Label {
 }
 
 /** An exemplar is a sample with labels in front, so its other fields are numbered one higher. */
-function readSample(reader: WireReader, end: number, first: 1 | 2): Exemplar {
+function readSample(reader: RequestReader, end: number, first: 1 | 2): Exemplar {
   const sample: Exemplar = { value: 0, isStale: false, timeMs: 0, labels: [] };
   eachField(reader, end, (field) => {
     if (field === tag(first, FIXED64)) return Object.assign(sample, readValue(reader, end));
-    if (field === tag(1, DELIMITED)) return sample.labels.push(readLabel(reader, reader.delimited(end)));
+    if (field === tag(1, DELIMITED)) return sample.labels.push(readLabel(reader, reader.item(end)));
     if (field !== tag(first + 1, VARINT)) return false;
     sample.timeMs = reader.varint(end);
     return true;
@@ -70,22 +87,20 @@ function readSample(reader: WireReader, end: number, first: 1 | 2): Exemplar {
 
 /** Reads a `prometheus.WriteRequest`. Its metadata is skipped. */
 export function readWriteRequest(bytes: Buffer): Written[] {
-  const reader = new WireReader(bytes);
+  const reader = new RequestReader(bytes);
   const bySeries = new Map<string, Written>();
   eachField(reader, bytes.length, (outer) => {
     if (outer !== tag(1, DELIMITED)) return false;
-    const end = reader.delimited(bytes.length);
+    const end = reader.item(bytes.length);
     const entry: Written = { labels: [], samples: [], exemplars: [], histograms: [] };
     let key = '';
     eachField(reader, end, (field) => {
-      if (field === tag(2, DELIMITED))
-        return entry.samples.push(readSample(reader, reader.delimited(end), 1));
-      if (field === tag(3, DELIMITED))
-        return entry.exemplars.push(readSample(reader, reader.delimited(end), 2));
-      if (field === tag(4, DELIMITED)) return entry.histograms.push(readBytes(reader, end));
+      if (field === tag(2, DELIMITED)) return entry.samples.push(readSample(reader, reader.item(end), 1));
+      if (field === tag(3, DELIMITED)) return entry.exemplars.push(readSample(reader, reader.item(end), 2));
+      if (field === tag(4, DELIMITED)) return entry.histograms.push(readBytes(reader, end, reader.item(end)));
       if (field !== tag(1, DELIMITED)) return false;
       const start = reader.position;
-      const label = readLabel(reader, reader.delimited(end));
+      const label = readLabel(reader, reader.item(end));
       key += bytes.toString('latin1', start, reader.position);
       if (label[1].length > 0) entry.labels.push(label);
       return true;

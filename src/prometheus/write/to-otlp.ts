@@ -1,5 +1,5 @@
 import { groupBy } from '../../lists/lists.ts';
-import { tooLarge } from '../../otlp/errors.ts';
+import { OtlpError, tooLarge } from '../../otlp/errors.ts';
 import { MAX_REQUEST_BYTES } from '../../otlp/limits.ts';
 import { DELIMITED, FIXED64, tag, VARINT } from '../../otlp/wire-reader.ts';
 import { WireWriter } from '../../otlp/wire-writer.ts';
@@ -13,6 +13,9 @@ const [NAME, JOB, SERVICE, SCOPE] = ['__name__', 'job', 'service.name', WRITTEN_
 
 /** Samples carry no type. It only decides what the tiers keep: gains for a counter, and readings for all else. */
 const COUNTER_NAME = /_(total|count|sum|bucket)$/;
+
+/** In a request. The gaps between a histogram's spans count, so a few bytes can stand for thousands. */
+const MAX_BUCKETS_IN_ALL = 8_000_000;
 
 const CUMULATIVE = 2;
 const NO_RECORDED_VALUE = 1;
@@ -31,11 +34,23 @@ const labelValue = ({ labels }: Written, wanted: Buffer): Buffer | undefined =>
   labels.find(([name]) => name.equals(wanted))?.[1];
 
 class OtlpWriter extends WireWriter {
+  private bucketsRead = 0;
+
+  read(bytes: Buffer): NativeHistogram | undefined {
+    const histogram = readHistogram(bytes);
+    this.bucketsRead += histogram ? histogram.positive.counts.length + histogram.negative.counts.length : 0;
+    if (this.bucketsRead <= MAX_BUCKETS_IN_ALL) return histogram;
+    throw new OtlpError(
+      'too_large',
+      `The request has more than ${MAX_BUCKETS_IN_ALL} buckets. Send smaller batches.`,
+    );
+  }
+
   message(field: number, write: () => void): void {
     this.varint(tag(field, DELIMITED));
     const start = this.open();
     // Each sample repeats its series' labels here, so a small request could grow without end.
-    if (start > 4 * MAX_REQUEST_BYTES) throw tooLarge();
+    if (start > MAX_REQUEST_BYTES) throw tooLarge();
     write();
     this.close(start);
   }
@@ -147,7 +162,7 @@ function writeSeries(writer: OtlpWriter, series: Written): number {
       writer.small(3, 1);
     });
   }
-  const histograms = series.histograms.flatMap((bytes) => readHistogram(bytes) ?? []);
+  const histograms = series.histograms.flatMap((bytes) => writer.read(bytes) ?? []);
   if (histograms.length > 0) {
     writer.metric(name, 10, () => {
       writer.points(series, histograms, EXPONENTIAL_POINT, (histogram) => writer.histogram(histogram));
