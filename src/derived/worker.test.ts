@@ -149,6 +149,18 @@ it('waits until batches leave a bucket alone, computes it once, and then sets no
   expect([computed - before, vi.getTimerCount()]).toEqual([1, 0]);
 });
 
+it('still does the work that fell due while the clock was far ahead', async () => {
+  await worker.close();
+  worker = startWorker();
+  const hour = hourAgo(11);
+  await vote('a', hour);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 800 * 86_400_000 });
+  await worker.flush();
+  vi.useRealTimers();
+  await worker.flush();
+  expect(await hourFrom(hour)).toEqual({ votes: { a: 1 }, tables: ['winners_1h'] });
+});
+
 it('still owes a coarser tier the minutes whose raw rows have gone', async () => {
   const minute = Math.floor(Date.now() / 60_000) * 60 - 86_400;
   const source = { ...winners, name: 'owed' };

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { byShardOf } from '../schema/by-shard.ts';
 import type { Storage } from '../schema/storage.ts';
+import { hasClockLeapt } from '../time/leaps.ts';
 import { inSeconds, now } from '../time/time.ts';
 import { bucketOf, cutAt, windowsOf } from './buckets.ts';
 import {
@@ -100,7 +101,8 @@ export class Worker {
   private wakeAt(timeMs: number): void {
     clearTimeout(this.timer);
     if (this.closing.signal.aborted || timeMs === Number.POSITIVE_INFINITY) return;
-    const delayMs = Math.min(Math.max(timeMs, this.restUntilMs) - Date.now(), 2 ** 30);
+    // The clock may be set meanwhile, so no wait is long.
+    const delayMs = Math.min(Math.max(timeMs, this.restUntilMs) - Date.now(), RETRY_MS);
     const wake = (): void => {
       if (this.inTurn.activeCount === 0) this.round(Date.now()).catch(() => {});
     };
@@ -137,7 +139,17 @@ export class Worker {
   private dueMs({ start, marks }: Bucket, stage: number): number {
     const closedMs = (start + inSeconds(this.tierOf(stage).step)) * 1000 + QUIET_MS;
     const calm = marks.map(({ firstMs, lastMs }) => Math.min(lastMs + QUIET_MS, firstMs + PATIENCE_MS));
-    return Math.max(closedMs, ...calm);
+    // A later time was noted before the clock was set back.
+    return Math.max(closedMs, ...calm.filter((timeMs) => timeMs <= Date.now() + QUIET_MS));
+  }
+
+  /** What looks expired only since the clock leapt keeps its marks, in case the clock is put right. */
+  private async withoutHeld(buckets: Bucket[], stage: number): Promise<Bucket[]> {
+    if (!hasClockLeapt()) return buckets;
+    const [store, tier] = [await this.store(), this.tierOf(stage)];
+    return buckets.filter(
+      ({ start }) => originsOf(store, this.source, tier, windowsOf([start], tier.step)).length > 0,
+    );
   }
 
   private round(dueByMs: number): Promise<void> {
@@ -147,7 +159,7 @@ export class Worker {
         const failures: unknown[] = [];
         for (const stage of this.stages()) {
           const due = this.ready(marks, stage).filter((bucket) => this.dueMs(bucket, stage) <= dueByMs);
-          const stretches = this.stretches(due, stage);
+          const stretches = this.stretches(await this.withoutHeld(due, stage), stage);
           const lanes = Array.from({ length: LANES }, async () => {
             for await (const stretch of stretches) {
               this.closing.signal.throwIfAborted();
