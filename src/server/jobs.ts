@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Job } from '../feature/feature.ts';
@@ -7,6 +8,8 @@ import { inSeconds, now } from '../time/time.ts';
 export function startJobs(jobs: Job[], log: Logger): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
+  // Every job waits on it, which Node would report as a leak.
+  setMaxListeners(0, signal);
 
   async function repeat({ name, every, run }: Job): Promise<void> {
     while (!signal.aborted) {

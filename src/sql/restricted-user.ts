@@ -2,7 +2,6 @@ import { Problem } from '../api/problem.ts';
 import type { Cluster, Engine, Node } from '../clickhouse/engine.ts';
 import { EngineError } from '../clickhouse/errors.ts';
 import { databaseOf } from '../clickhouse/server.ts';
-import type { Settings } from '../clickhouse/settings.ts';
 import { WRAPPER_SETTINGS } from '../cluster/connect.ts';
 import { onEach, reachableNodesOf } from '../cluster/nodes.ts';
 import type { Table } from '../schema/tables.ts';
@@ -31,16 +30,16 @@ export async function openAsRestrictedUser(restriction: Restriction): Promise<Re
   return connect(restriction, first);
 }
 
-function connect({ engine, url, login, seconds }: Restriction, node: Node, more: Settings = {}): Reader {
+function connect({ engine, url, login, seconds }: Restriction, node: Node): Reader {
   const address = engine.cluster ? Object.assign(new URL(url), { host: node.name }).href : url;
-  const settings = { ...(engine.cluster && WRAPPER_SETTINGS), ...more, ...readerSettings(seconds) };
+  const settings = { ...(engine.cluster && WRAPPER_SETTINGS), ...readerSettings(seconds) };
   return openServerReader(node.engine, address, login, settings);
 }
 
-async function ask(restriction: Restriction, node: Node, text: string, more?: Settings): Promise<string[]> {
-  const reader = connect(restriction, node, more);
-  const { data } = await reader.run(text, restriction.signal).finally(() => reader.close());
-  return data.map(([value]) => String(value));
+async function grantsAt(restriction: Restriction, node: Node): Promise<string[]> {
+  const reader = connect(restriction, node);
+  const { data } = await reader.run('SHOW GRANTS FINAL', restriction.signal).finally(() => reader.close());
+  return data.map(([grant]) => String(grant));
 }
 
 /** Refuses a user who, by any grant or role, may do more than read the tables. Returns those granted, with their databases. */
@@ -50,7 +49,7 @@ async function checkGrants(restriction: Restriction, node: Node): Promise<string
   const databases = [databaseOf(url), engine.cluster?.localDatabase ?? []].flat();
   const readable = new Set(databases.flatMap((database) => names.map((name) => `${database}.${name}`)));
   const where = node.name && ` at ${node.name}`;
-  const grants = await ask(restriction, node, 'SHOW GRANTS FINAL').catch((error: Error) => {
+  const grants = await grantsAt(restriction, node).catch((error: Error) => {
     if (!(error instanceof EngineError) || error.failure === 'unavailable') throw error;
     throw new Problem(409, `ClickHouse${where} does not accept the user of --sql-user: ${error.message}`);
   });
@@ -88,13 +87,27 @@ async function checkShards(
     );
   const forbidden = `${localDatabase}.credentials`;
   const additional_table_filters = `{'${localDatabase}.${name}': 'ignore((SELECT count() FROM ${forbidden}))'}`;
-  try {
-    await ask(restriction, node, `SELECT 1 FROM ${name} LIMIT 1`, { additional_table_filters });
-  } catch (error) {
-    const { type, message } = error as EngineError;
-    if (type === 'ACCESS_DENIED' && message.includes('Received from') && message.includes(forbidden)) return;
-    throw error;
-  }
+  // By hand, since the client cuts from an error which node it came from.
+  const { url, login, seconds, signal } = restriction;
+  const settings = { ...WRAPPER_SETTINGS, additional_table_filters, database, max_execution_time: seconds };
+  const query = new URLSearchParams(
+    Object.entries(settings).map(([key, value]): [string, string] => [key, `${value}`]),
+  );
+  const response = await fetch(`${new URL(url).protocol}//${node.name}/?${query}&wait_end_of_query=1`, {
+    method: 'POST',
+    headers: {
+      authorization: `Basic ${Buffer.from(`${login.username}:${login.password}`).toString('base64')}`,
+    },
+    body: `SELECT 1 FROM ${name} LIMIT 1`,
+    signal,
+  }).catch((cause: Error) => {
+    throw new EngineError(`ClickHouse at ${node.name} does not answer: ${cause.message}`, undefined, {
+      cause,
+    });
+  });
+  const answer = await response.text();
+  if (['Received from', forbidden, 'ACCESS_DENIED'].every((part) => answer.includes(part))) return;
+  if (!response.ok) throw new Problem(409, `The shards cannot be asked as the user of --sql-user: ${answer}`);
   throw new Problem(
     409,
     `SQL is refused, since shards would run it as the cluster's own user. Give "${cluster.name}" a <secret> in remote_servers.`,
