@@ -32,8 +32,8 @@ const button = (page, name) => page.getByRole('button', { name, exact: true });
 test('an exception is opened, resolved, and marked when it returns', async () => {
   const page = await openPage(`${truespan.url}/exceptions`);
   await eventually(() => firstCells(page, 'Exceptions')).toEqual([
-    'SoldOutnew<b>No stock</b>',
-    'Refusednew<b>No stock</b>',
+    'SoldOutNew<b>No stock</b>',
+    'RefusedNew<b>No stock</b>',
   ]);
   expect(await seriousViolations(page)).toEqual([]);
 
@@ -48,7 +48,7 @@ test('an exception is opened, resolved, and marked when it returns', async () =>
 
   await send(truespan.url, [service('shop', [span({ trace: 3, ago: -4 * MINUTE, ...thrown('SoldOut') })])]);
   await page.reload();
-  await eventually(() => firstCells(page, 'Exceptions')).toContainEqual(expect.stringContaining('returned'));
+  await eventually(() => firstCells(page, 'Exceptions')).toContainEqual(expect.stringContaining('Returned'));
 });
 
 test('two traces are compared, and a change leads to its span', async () => {

@@ -10,7 +10,8 @@ let truespan: Awaited<ReturnType<typeof startTruespan>>;
 const rules = [{ name: '<b>Failing</b>', measure: 'errorRate', groupBy: 'service', above: '20%' }];
 
 beforeAll(async () => {
-  truespan = await startTruespan({ args: ['--rules', JSON.stringify(rules)] });
+  // An anomaly of the same service would lead the group, and fold the rule's problem away.
+  truespan = await startTruespan({ args: ['--anomalies', 'off', '--rules', JSON.stringify(rules)] });
   // The traffic runs on into the future, so that it fails for as long as the tests take.
   const origin = Math.floor(Date.now() / MINUTE) * MINUTE;
   const failing = (index, minute) => ({ service: 'pay', failed: minute >= -10 && index % 2 === 0 });

@@ -9,7 +9,7 @@ const openPage = setUpBrowser();
 let truespan: Awaited<ReturnType<typeof startTruespan>>;
 
 beforeAll(async () => {
-  truespan = await startTruespan();
+  truespan = await startTruespan({ args: ['--anomalies', 'off'] });
   const many = (count, make) => Array.from({ length: count }, (_, n) => span(make(n + 1)));
   const marked = { name: MARKUP, attributes: [text(MARKUP, MARKUP)] };
   await send(truespan.url, [
