@@ -92,11 +92,7 @@ async function causesAt(core: Core, id: string, now: Instant): Promise<Hypothesi
   return (await findCauses({ ...core, reading: await core.begin('traces', now) }, problem)).hypotheses;
 }
 
-function isTrueCause(
-  { kind, service, subject }: Hypothesis,
-  incident: Incident,
-  { deploys }: Plan,
-): boolean {
+function isTrueCause({ kind, service, subject }: Hypothesis, incident: Incident, { deploys }: Plan): boolean {
   const { cause, origin, zone, start } = incident;
   const earlier = deploys.filter((deploy) => deploy.service === origin && deploy.at <= start);
   const truth = {

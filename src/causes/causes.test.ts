@@ -18,6 +18,7 @@ function visit(minute, random) {
   const provider = random.pick(['acme', 'say "no"', 'zeta']);
   const refused = bad && provider === 'say "no"';
   const throws = bad && random.chance(0.3);
+  const throwing = (does) => ({ failed: does, exception: does ? 'FreshError' : undefined });
   const added = { statement: 'SELECT * FROM coupons', ms: 80 };
   return [
     { service: 'deployed', version: versionFrom(START), ms: bad ? 40 : 20 },
@@ -38,7 +39,10 @@ function visit(minute, random) {
     },
     { service: 'zoned', zone, version: versionFrom(START - 1), ms: bad && zone === 'b' ? 100 : 20 },
     { service: 'pays', attributes: { kind: provider }, failed: refused },
-    { service: 'throws', failed: throws, exception: throws ? 'FreshError' : undefined },
+    { service: 'throws', ...throwing(throws) },
+    { service: 'creeps', ...throwing(minute >= 8 && zone !== 'a' && (bad || !isReport)) },
+    { service: 'brings', version: versionFrom(START), ...throwing(throws) },
+    { service: 'throws-later', version: versionFrom(START), ...throwing(throws && minute >= START + 5) },
     {
       service: 'mystery',
       version: versionFrom(15),
@@ -131,6 +135,16 @@ describe('the first hypothesis', () => {
 
   it('is a new exception, also for a problem that does not say what is amiss', async () => {
     expect((await causesOf('throws', 'metric')).names).toEqual(['strong exception FreshError']);
+  });
+
+  it('is a new exception that was already common before the problem', async () => {
+    expect((await causesOf('creeps', 'errors')).names).toEqual(['strong exception FreshError']);
+  });
+
+  it('is a deploy that brings an exception, but not one that ran without it at first', async () => {
+    const both = ['strong deploy 2', 'strong exception FreshError'];
+    expect((await causesOf('brings', 'errors')).names).toEqual(both);
+    expect((await causesOf('throws-later', 'errors')).names).toEqual(both.toReversed());
   });
 
   it('for lost traffic is the deploy of the caller that stopped', async () => {
