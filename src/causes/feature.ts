@@ -7,6 +7,7 @@ import type { Values } from '../feature/options.ts';
 import type { TrackedProblem } from '../problems/answers.ts';
 import { pruneProblems } from '../problems/lifetime.ts';
 import { getProblem } from '../problems/problems.ts';
+import { believedTime } from '../state/believed-time.ts';
 import { hours, now } from '../time/time.ts';
 import type { Feature, FeatureContext } from '../traces/feature.ts';
 import {
@@ -116,11 +117,12 @@ function routes(app: App, { read, storage, dimensions, config }: FeatureContext<
 export const causesFeature: Feature<Config> = {
   tables: [verdictsTable, feedbackTable],
   routes,
-  jobs: ({ storage }) => [
+  jobs: ({ storage, log }) => [
     {
       name: 'old problems',
       every: hours(1),
-      run: (at, abort) => pruneProblems(storage, at, forgetVerdicts, abort),
+      run: async (at, abort) =>
+        pruneProblems(storage, await believedTime({ storage, log }, at), forgetVerdicts, abort),
     },
   ],
 };
