@@ -7,7 +7,12 @@ export const licences: Plugin = {
   name: 'licences',
   generateBundle(_options, bundle) {
     const roots = Object.values(bundle)
-      .flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))
+      .flatMap((file) =>
+        file.type === 'chunk'
+          ? file.moduleIds
+          : // An asset, such as a font, is named from the UI's folder.
+            file.originalFileNames.map((name) => join(import.meta.dirname, '../web', name)),
+      )
       .flatMap((id) => /^[^\0]*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []);
     const notices = new Set([...new Set(roots)].map(noticeOf).sort());
     const source = [...notices].join(`\n\n${'-'.repeat(80)}\n\n`);
