@@ -1,18 +1,13 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import axe from 'axe-core';
-import { type Browser, chromium } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from '../support/chromium.ts';
 
 /** Starts one Chromium for the file. A page that throws, or calls another host, fails its test. */
 export function setUpBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    const executablePath = process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, 'chromium'))
-      .find(existsSync);
-    if (!executablePath) throw new Error('The browser tests need `chromium` on the PATH.');
-    browser = await chromium.launch({ executablePath });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 

@@ -95,7 +95,8 @@ export async function startWithHostileTelemetry() {
     release(HOSTILE, requests(21)),
     ...INHERITED.map((name, n) => service(name, [span({ trace: 100 + n, name })], name)),
   ]);
-  const hasProblem = async () => (await truespan.get('/api/problems', { source: 'rule' })).problems.length > 0;
+  const hasProblem = async () =>
+    (await truespan.get('/api/problems', { source: 'rule' })).problems.length > 0;
   await vi.waitUntil(hasProblem, { timeout: 300_000, interval: 2000 });
   return truespan;
 }

@@ -12,7 +12,8 @@ export function watchLoading(page: Page): () => Promise<void> {
     for (let before = -1, busy = true; busy || open.size > 0 || begun !== before; ) {
       before = open.size === 0 ? begun : -1;
       busy = await page.evaluate(async () => {
-        await new Promise((resolve) => setTimeout(() => requestIdleCallback(resolve), 100));
+        // Without the timeout, a headless page that draws nothing may never be called back.
+        await new Promise((resolve) => setTimeout(() => requestIdleCallback(resolve, { timeout: 500 }), 100));
         return document.querySelector('[aria-busy=true]') !== null;
       });
     }
