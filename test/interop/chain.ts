@@ -4,7 +4,7 @@ import { startRelay } from './relay.ts';
 /** Each calls the next. */
 export const LANGUAGES: Language[] = ['node', 'python', 'go', 'java'];
 
-export type Protocol = 'grpc' | 'http/protobuf' | 'http/json';
+type Protocol = 'grpc' | 'http/protobuf' | 'http/json';
 
 /** Python and Go take JSON from exporters of other names, and Go only for spans. Java has none. */
 const FOR_JSON: Record<Language, Record<string, string>> = {

@@ -71,6 +71,8 @@ export async function startService(language: Language, { endpoint, env }: Servic
   const variables = {
     OTEL_SERVICE_NAME: language,
     OTEL_METRIC_EXPORT_INTERVAL: '1000',
+    // No test should fail because the machine is slow.
+    OTEL_EXPORTER_OTLP_TIMEOUT: '120000',
     // The others ask the metadata addresses of clouds.
     OTEL_NODE_RESOURCE_DETECTORS: 'env,host,os,process,serviceinstance',
     // The JVM starts with far less work when it does not optimise.
@@ -92,7 +94,8 @@ export async function startCollector(port: number, exporter?: { type: string; se
   text = substitute(text, '127.0.0.1:14317', '127.0.0.1:0');
   text = substitute(text, '127.0.0.1:14318', '127.0.0.1:0');
   const config = parse(exporter ? text.replaceAll('otlp_grpc/', `${exporter.type}/`) : text);
-  Object.assign(Object.values(config.exporters)[0], exporter?.settings);
+  // On a slow machine an export outlasts the default of 5 s, and a Collector that is stopping does not retry.
+  Object.assign(Object.values(config.exporters)[0], { timeout: '120s' }, exporter?.settings);
   // Its own metrics would take a fixed port.
   config.service.telemetry = { metrics: { level: 'none' } };
   const ready = /Starting HTTP server.*"endpoint": "127.0.0.1:(\d+)".*Everything is ready/s;

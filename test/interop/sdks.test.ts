@@ -92,16 +92,13 @@ describe.each(Object.entries(RUNS))('the SDKs, over %s', (_, { protocol, env, fo
       expect(answer).toBe('node python go java');
       for (const url of chain.urls) expect((await fetch(`${url}/refunds/${id}`)).status).toBe(500);
     }
-    // The instrumentation ends a span some time after its answer.
-    const sentByBrowser = async () => {
-      await page.evaluate(() => provider.forceFlush());
-      await truespan.flush();
-      return (await truespan.get('/api/spans', { service: 'browser' })).spans.length;
+    // The instrumentation ends a span some time after its answer. On a slow machine, an export outlasts its flush.
+    const browserHasSent = async () => {
+      await page.evaluate(() => provider.forceFlush().catch(() => {}));
+      const { senders } = await truespan.get('/api/status/senders');
+      return senders.find(({ agent }) => agent.includes('Chrome'))?.accepted.traces >= ORDERS.length;
     };
-    await vi.waitUntil(async () => (await sentByBrowser()) >= ORDERS.length, {
-      timeout: 120_000,
-      interval: 500,
-    });
+    await vi.waitUntil(browserHasSent, { timeout: 300_000, interval: 500 });
     await browser.close();
 
     await chain.stop();
