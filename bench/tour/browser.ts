@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 
-export interface Visit {
+interface Visit {
   /** From the address until the page last changed, with nothing left to fetch. */
   filledMs: number;
   apiRequests: number;

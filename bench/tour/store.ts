@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { demoObjectives } from '../../src/demo/objectives.ts';
 import type { OtlpSignalName } from '../../src/otlp/signals.ts';
 import type { Origin } from '../../src/profiles/upload.ts';
 import type { Status } from '../../src/system/answers.ts';
 import { readJson, readText } from '../http.ts';
-import { inProject } from '../paths.ts';
 import { sendAll, sendProfile } from '../send.ts';
 import { type Side, settle } from '../side.ts';
 import { using } from '../stores.ts';
@@ -22,7 +22,7 @@ export interface Contents {
   problem: { service: string; sinceMs: number };
 }
 
-export type Datasets = Record<OtlpSignalName, Dataset>;
+type Datasets = Record<OtlpSignalName, Dataset>;
 
 export interface OpenStore extends Side {
   datasets: Datasets;
@@ -39,7 +39,7 @@ export async function fillStore(folder: string, contents: Contents): Promise<voi
     await settle(side, 2000);
   });
   const { service, sinceMs } = contents.problem;
-  const planter = [...process.execArgv, inProject('bench/tour/plant-problem.ts')];
+  const planter = [...process.execArgv, fileURLToPath(import.meta.resolve('./plant-problem.ts'))];
   await promisify(execFile)(process.execPath, [...planter, store, service, String(sinceMs)]);
   const datasets = Object.entries(contents.workloads).map(([signal, { dataset }]) => [signal, dataset]);
   await writeFile(`${store}.json`, JSON.stringify(Object.fromEntries(datasets)));
