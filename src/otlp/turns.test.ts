@@ -17,5 +17,7 @@ it('asks those who have waited five seconds to retry, and serves the next to com
     ...Array(3).fill('served'),
     ...Array(2).fill('unavailable'),
   ]);
-  expect(await request()).toBe('served');
+  const alone = request();
+  clockMs += 60_000;
+  expect(await alone).toBe('served');
 });

@@ -9,6 +9,7 @@ const PAUSE_MS = 4;
 const MAX_WAIT_MS = 5000;
 
 let last: Promise<unknown> = Promise.resolve();
+let waiting = 0;
 
 /**
  * Resolves in a turn of the event loop that no other request has. Decoding a large request takes tens of milliseconds,
@@ -17,6 +18,8 @@ let last: Promise<unknown> = Promise.resolve();
  */
 export async function ownTurn(): Promise<void> {
   const askedMs = performance.now();
+  // With nobody ahead of it, a request that is late met a pause of the machine, and no overload.
+  const queued = waiting++ > 0;
   const granted = last;
   last = granted.then(async () => {
     const startMs = performance.now();
@@ -24,6 +27,7 @@ export async function ownTurn(): Promise<void> {
     if (performance.now() - startMs > LONG_TURN_MS) await sleep(PAUSE_MS);
   });
   await granted;
-  if (performance.now() - askedMs > MAX_WAIT_MS)
+  waiting--;
+  if (queued && performance.now() - askedMs > MAX_WAIT_MS)
     throw new OtlpError('unavailable', 'Requests arrive faster than they can be decoded. Retry shortly.');
 }

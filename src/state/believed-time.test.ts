@@ -1,10 +1,17 @@
-import { afterAll, expect, it } from 'vitest';
+import { afterAll, expect, it, vi } from 'vitest';
 import { startInProcess } from '../../test/support/in-process.ts';
 import { add, hours, length, now } from '../time/time.ts';
 import { believedTime } from './believed-time.ts';
 
 const truespan = await startInProcess();
 afterAll(() => truespan.stop());
+
+it("doubts a leap in a new store's first moments", async () => {
+  const before = now();
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 800 * 86_400_000 });
+  const believed = await believedTime(truespan.core, now()).finally(vi.useRealTimers);
+  expect(believed).toBeLessThanOrEqual(before);
+});
 
 it('follows the clock, except through a leap that has not yet lasted a day', async () => {
   const warnings = [];

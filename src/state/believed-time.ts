@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import type { Storage } from '../schema/storage.ts';
-import { LEAP } from '../time/leaps.ts';
+import { hasClockLeapt, LEAP } from '../time/leaps.ts';
 import { formatInstant } from '../time/text.ts';
-import { add, fromNanos, type Instant } from '../time/time.ts';
+import { add, fromMillis, fromNanos, type Instant } from '../time/time.ts';
 import { Records } from './records.ts';
 import { settingsTable } from './settings.ts';
 
@@ -30,7 +30,9 @@ export async function believedTime(
 ): Promise<Instant> {
   const settings = new Records(storage, settingsTable);
   const stored: string[] = JSON.parse((await settings.get(KEY))?.value ?? '[]');
-  const [before = now, leaptBefore] = stored.map(fromNanos);
+  // A new store has no belief yet, and the clock may have leapt before the first job.
+  const first = hasClockLeapt() ? fromMillis(performance.timeOrigin) : now;
+  const [before = first, leaptBefore] = stored.map(fromNanos);
   const { time, leaptTo } = revise({ time: before, leaptTo: leaptBefore }, now);
   const fields = { value: JSON.stringify((leaptTo ? [time, leaptTo] : [time]).map(String)) };
   await settings.patch(KEY, fields, fields);
