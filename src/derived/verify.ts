@@ -1,8 +1,9 @@
 import { join, sql, trusted } from '../clickhouse/sql.ts';
 import { unmarkedMinutes } from '../cluster/arrivals.ts';
-import { formatHour, type Verdict } from '../rollup/verify.ts';
+import type { Verdict } from '../rollup/verify.ts';
 import { byShardOf } from '../schema/by-shard.ts';
 import type { Storage } from '../schema/storage.ts';
+import { formatWindow } from '../time/text.ts';
 import { fromSeconds, hours, isEmpty, now, split, subtract, type Window, widen } from '../time/time.ts';
 import { bucketOf, common, inAny, rowsByMinute, secondOf, windowsOf, without } from './buckets.ts';
 import {
@@ -90,7 +91,7 @@ export async function verifyDerived(
         verdict.differences.push({
           table: tier.name,
           source: from,
-          ...formatHour(hour),
+          ...formatWindow(hour),
           rows,
           repaired: repair,
         });

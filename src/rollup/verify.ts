@@ -5,7 +5,7 @@ import { onEach } from '../cluster/nodes.ts';
 import type { Schema } from '../schema/schema.ts';
 import type { Storage } from '../schema/storage.ts';
 import type { Aggregate } from '../schema/tables.ts';
-import { formatInstant } from '../time/text.ts';
+import { formatWindow } from '../time/text.ts';
 import { intersect, isEmpty, now, type Window } from '../time/time.ts';
 import { type Comparison, comparisons, difference, nodesToCompare, reconcile } from './reconcile.ts';
 import { hoursWithRows } from './verify-hours.ts';
@@ -41,7 +41,7 @@ export async function verify(
   for (const hour of await hoursWithRows(storage, aggregates)) {
     if (window && isEmpty(intersect(hour, window))) continue;
     const short = (await Promise.all(raws.map((raw) => shortReplicas(storage, raw, hour)))).flat();
-    verdict.differences.push(...short.map((each) => ({ ...each, ...formatHour(hour), repaired: false })));
+    verdict.differences.push(...short.map((each) => ({ ...each, ...formatWindow(hour), repaired: false })));
     // A repair would take the rows that a replica has lost out of its rollups too.
     const repaired = repair && short.length === 0;
     for (const target of aggregates) {
@@ -57,7 +57,7 @@ export async function verify(
         const differing = counts.filter(({ rows }) => rows > 0);
         if (differing.length > 0 && repaired) await reconcile(engine, comparison);
         const source = (comparison.source ?? target.shape.raw).name;
-        const found = { table: target.name, source, ...formatHour(hour), repaired };
+        const found = { table: target.name, source, ...formatWindow(hour), repaired };
         verdict.compared++;
         verdict.differences.push(...differing.map((count) => ({ ...found, ...count })));
       });
@@ -97,8 +97,3 @@ async function countDiffering(
     sql`SELECT 1 FROM (${difference(comparison)}) GROUP BY ${join(keys)} HAVING ${join(unequal, ' OR ')}`,
   );
 }
-
-export const formatHour = ({ from, to }: Window): { from: string; to: string } => ({
-  from: formatInstant(from),
-  to: formatInstant(to),
-});

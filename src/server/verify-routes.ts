@@ -4,10 +4,11 @@ import { flag, parameters, parseWindow } from '../api/parameters.ts';
 import { SIGNAL_NAMES } from '../api/signals.ts';
 import { derivedHours, verifyDerived } from '../derived/verify.ts';
 import { sumBy } from '../lists/lists.ts';
-import { formatHour, type Verdict, verdictSchema, verify } from '../rollup/verify.ts';
+import { type Verdict, verdictSchema, verify } from '../rollup/verify.ts';
 import { hoursOf, hoursWithRows } from '../rollup/verify-hours.ts';
 import { isAggregate } from '../schema/ddl.ts';
 import type { Storage } from '../schema/storage.ts';
+import { formatWindow } from '../time/text.ts';
 import { intersect, isEmpty, now } from '../time/time.ts';
 import { clientGone } from './client-gone.ts';
 import { DERIVATIONS, TABLES } from './features.ts';
@@ -38,7 +39,7 @@ export function verifyRoutes(
         ...(await hoursWithRows(storage, aggregates)),
         ...(await derivedHours(storage, DERIVATIONS)),
       ];
-      const hours = hoursOf(found).map(formatHour);
+      const hours = hoursOf(found).map(formatWindow);
       known = known.filter(({ from }) => hours.some((hour) => hour.from === from));
       return { hours };
     },
