@@ -9,7 +9,7 @@ import type { Spool } from '../spool/spool.ts';
 import { formatInstant } from '../time/text.ts';
 import { earliest, fromMillis, type Instant, type Window } from '../time/time.ts';
 
-export interface Edition {
+interface Edition {
   /** Tells apart the stores that one process has open. */
   store: object;
   loads: number;
