@@ -6,7 +6,8 @@ const PATIENCE_MS = 60_000;
 export function dropStalledReaders(app: Pick<FastifyInstance, 'addHook'>, patienceMs = PATIENCE_MS): void {
   // Only from here on: working out an answer may rightly take longer.
   app.addHook('onSend', (request, _reply, payload, done) => {
-    request.raw.socket.setTimeout(patienceMs);
+    // The MCP tools' requests are injected, and have no real socket.
+    request.raw.socket.setTimeout?.(patienceMs);
     done(null, payload);
   });
 }
