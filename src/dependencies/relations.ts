@@ -47,7 +47,7 @@ const RULES = {
     timed: true,
   },
   caller: { when: 'true', other: 'caller', otherDetail: 'instance', ownDetail: 'address' },
-  flow: { when: 'nth = 1', other: 'root_service', otherDetail: 'root_endpoint' },
+  flow: { when: 'nth = 1', other: 'flow_service', otherDetail: 'flow_endpoint' },
 } satisfies Record<string, Rule>;
 
 /** `remote` counts client spans by peer. `waiting` names a span that is referred to and has not arrived. */
@@ -113,6 +113,9 @@ function entries(windows: Window[], around: Sql, wanted: Relation[], only: Sql, 
     UNION ALL
     SELECT ${asCaller} FROM ${ALL_SHARDS} spans
     WHERE ${around} AND caller_key GLOBAL IN (SELECT arrayJoin(${LINK_KEYS}) FROM spans WHERE ${inside} AND ${IS_LINKED_CONSUMER})`;
+  // A trace may have several roots. Each then begins a flow of its own.
+  const flow = sql`
+    if(parent_key = 0, service, root_service) AS flow_service, if(parent_key = 0, endpoint, root_endpoint) AS flow_endpoint`;
   const absent = sql`arrayFilter(
     key -> key != 0,
     arrayConcat(missing, [if(caller = '', reference, 0), if(root_service = '', own_root, 0)]))`;
@@ -123,7 +126,7 @@ function entries(windows: Window[], around: Sql, wanted: Relation[], only: Sql, 
       if(peer_type = 'queue' AND (peer != '' OR caller_peer_type != 'queue'), peer, caller_peer) AS queue,
       if(peer_type = 'queue', peer_system, caller_system) AS broker
       ${withCallers ? sql`, instance, if(own_address = '', shared_address, own_address) AS address` : sql``}
-      ${withFlows ? sql`, root_service, root_endpoint, ${absent} AS absent` : sql``}
+      ${withFlows ? sql`, ${flow}, ${absent} AS absent` : sql``}
     FROM (
       SELECT *, reference, nth FROM (
         SELECT toStartOfMinute(toDateTime(time)) AS minute, service, env, endpoint, kind, status, weight, duration,
