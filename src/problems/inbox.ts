@@ -1,7 +1,17 @@
 import { findTopology } from '../dependencies/topology.ts';
 import type { Reading } from '../rollup/reading.ts';
 import type { Storage } from '../schema/storage.ts';
-import { add, earliest, fromMillis, hours, subtract, type Window, widen } from '../time/time.ts';
+import {
+  add,
+  earliest,
+  floorTo,
+  fromMillis,
+  hours,
+  minutes,
+  subtract,
+  type Window,
+  widen,
+} from '../time/time.ts';
 import type { ProblemAnswer, ProblemsAnswer, TrackedProblem } from './answers.ts';
 import { groupProblems } from './groups.ts';
 import { findProblems, getProblem } from './problems.ts';
@@ -32,7 +42,9 @@ async function inGroups(
     hours(1),
   );
   try {
-    const window = { from: subtract(from, hours(1)), to: earliest(to, reading.now) };
+    // The newest minutes would have to be joined from raw spans, which costs far more than all the rest.
+    const derivedUntil = floorTo(subtract(reading.now, minutes(1)), minutes(1));
+    const window = { from: subtract(from, hours(1)), to: earliest(to, derivedUntil) };
     const { edges } = await findTopology(reading, { window });
     return { groups: groupProblems(problems, edges), warnings: [] };
   } catch (error) {
