@@ -83,8 +83,10 @@ async function* read(scope: Scope, selector: Selector, { func, runs }: Hints): A
     budget.spend(histograms.length);
   });
   budget.hold(samples);
-  for (const series of all) {
-    budget.spend(LABEL_WORK + series.times.length);
+  for (const { labels, times, values, histograms, stale, runs } of all) {
+    // With one shape, the functions that read it at each step run much faster.
+    const series = { labels, times, values, histograms, stale, runs };
+    budget.spend(LABEL_WORK + times.length);
     yield scope.findsResets && series.histograms ? await withResetsFound(scope, series) : series;
   }
   budget.release(samples);

@@ -1,5 +1,6 @@
 // Sorts the engine's rows into series. Grouping them in the engine costs several times as much as sending them all.
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { listAt, type NativeColumn, readNative } from '../../clickhouse/native-reader.ts';
 import { join, type Sql, sql } from '../../clickhouse/sql.ts';
 import { getOrMake } from '../../promql/maps.ts';
@@ -8,6 +9,9 @@ import type { Reading } from '../../rollup/reading.ts';
 
 /** The same process acknowledges ingest, so it is given a turn after this many rows. */
 const ROWS_A_TURN = 500_000;
+
+/** One is cut up while the next is read. More would only take memory, since each uses all cores. */
+const ANSWERS_AT_ONCE = 2;
 
 /** What to read of rows that also have `series`. */
 export interface Wanted<Name extends string> {
@@ -106,7 +110,7 @@ function joinPieces<Name extends string>(pieces: Piece[], names: string[]): Gath
   return Object.fromEntries(inOrder);
 }
 
-/** By the id of each series. The sources are read side by side. */
+/** By the id of each series. The sources hold different rows. */
 export async function gather<Name extends string>(
   reading: Reading,
   sources: Sql[],
@@ -134,7 +138,8 @@ export async function gather<Name extends string>(
       cutIntoPieces(ids.numbers, parts, pieces);
     }
   };
-  await Promise.all(sources.map(read));
+  const limit = pLimit(ANSWERS_AT_ONCE);
+  await Promise.all(sources.map((rows) => limit(read, rows)));
 
   const found = new Map<string, Gathered<Name>>();
   let rows = 0;

@@ -21,9 +21,9 @@ function toKinds(members: Member[]): Kind[] {
   const showings = members.flatMap((member) => member.views.map((view) => ({ member, view })));
   const splitNames = new Set(showings.flatMap(({ view }) => (SPLIT_BY[view.part] ? view.name : [])));
   const splitLabels = Object.values(SPLIT_BY);
-  const namesakes = groupBy(showings, ({ member, view: { name } }) => {
+  const namesakes = groupBy(showings, ({ view: { name, labels } }) => {
     const counts = (label: string): boolean => !(splitNames.has(name) && splitLabels.includes(label));
-    return keyOf({ ...member.labels, __name__: name }, counts);
+    return keyOf(labels, counts);
   });
   const shared = new Set(
     [...namesakes.values()].flatMap((group) => (group.length > 1 ? group.map(({ member }) => member) : [])),

@@ -20,8 +20,8 @@ export interface Member extends Form {
   service: string;
   /** Without its name. */
   labels: Labels;
-  /** Those that the selector may match. */
-  views: View[];
+  /** Those that the selector may match, each with its labels and name. */
+  views: (View & { labels: Labels })[];
 }
 
 type FormRow = StoredInstrument & { metric: string; written: number };
@@ -116,7 +116,9 @@ export async function findMembers(
     viewsByForm.set(key, named);
     if (named.length === 0) return [];
     const labels = labelsOf(row.labels, row.resource, row.scope);
-    const views = named.filter(({ part }) => tests.get(SPLIT_BY[part])?.(labels));
+    const views = named
+      .filter(({ part }) => tests.get(SPLIT_BY[part])?.(labels))
+      .map((view) => ({ ...view, labels: { ...labels, __name__: view.name } }));
     return views.length === 0 ? [] : [{ ...form, id: row.id, service: row.service, labels, views }];
   });
 }

@@ -54,7 +54,7 @@ async function selectRaw(reading: Reading, members: Member[], selection: Selecti
     const series = isDelta
       ? accumulate(member, own, baselines?.get(member.id))
       : project(member, own).map((each) => shrink(settle(each, !isLevel(member))));
-    return series.map((each) => ({ ...each, id: member.id }));
+    return series.map((each) => Object.assign(each, { id: member.id }));
   });
 }
 

@@ -12,8 +12,7 @@ const [LOWEST_SCHEMA, HIGHEST_SCHEMA] = [-4, 8];
 /** The Prometheus series that a stored one appears as. Like its points, they may have several points at one time. */
 export function project(member: Member, points: Points): StoredSeries[] {
   const { times, values, sums = values, stale } = points;
-  return member.views.flatMap(({ name, part }) => {
-    const labels = { ...member.labels, __name__: name };
+  return member.views.flatMap(({ labels, part }) => {
     if (part === 'value' || part === 'count') return { labels, times, values, stale };
     if (part === 'sum') return { labels, times, values: sums, stale };
     return part === 'native' ? native(labels, points) : split(labels, part, points);

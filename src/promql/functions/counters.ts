@@ -102,6 +102,10 @@ function stretch(window: Window, points: number, firstOverGain: number): number 
   return (covered + Math.min(toZero, before) + after) / covered;
 }
 
+/** How many times its gain a counter can be followed back before it passes 0. */
+const reachBack = (isCounter: boolean, first: number, gain: number): number =>
+  isCounter && gain > 0 && first >= 0 ? first / gain : Infinity;
+
 const extrapolated =
   (isCounter: boolean, perSecond: boolean): Reduce =>
   (window) => {
@@ -110,16 +114,18 @@ const extrapolated =
     if (histograms > 0 && histograms < to - from) return refuse(window, MIXED_TYPES);
     const points = pointsIn(window);
     if (points < 2) return undefined;
-    const factor = (first: number, gain: number) =>
-      stretch(window, points, isCounter && gain > 0 && first >= 0 ? first / gain : Infinity) /
-      (perSecond ? window.lengthMs / 1000 : 1);
+    const divisor = perSecond ? window.lengthMs / 1000 : 1;
     if (histograms > 0) {
       const change = histogramChange(window, isCounter);
-      return change && multiply(change, factor((sampleOf(series, from) as Histogram).count, change.count));
+      const first = (sampleOf(series, from) as Histogram).count;
+      return (
+        change &&
+        multiply(change, stretch(window, points, reachBack(isCounter, first, change.count)) / divisor)
+      );
     }
     const first = (series.runs?.firstValues ?? series.values)[from] as number;
     const change = isCounter ? floatGain(window) : (series.values[to - 1] as number) - first;
-    return change * factor(first, change);
+    return change * (stretch(window, points, reachBack(isCounter, first, change)) / divisor);
   };
 
 const betweenLastTwo =

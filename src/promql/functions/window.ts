@@ -70,6 +70,8 @@ export function overWindows(reduce: Reduce, options: Options = {}): VectorFuncti
       const scalars = await scalarsOf(scope, call);
       const notes = scope.notebook.about(range);
       const isConstant = range.atMs !== undefined && scalars.length === 0;
+      const firstEndMs = endAt(grid, range, 0);
+      const strideMs = range.atMs === undefined ? grid.stepMs : 0;
       const open = (series: StoredSeries): Window => {
         return { series, from: 0, to: 0, endMs: 0, lengthMs, step: 0, timeMs: 0, scalars, notes };
       };
@@ -80,7 +82,7 @@ export function overWindows(reduce: Reduce, options: Options = {}): VectorFuncti
         let gaveFloat = false;
         await budget.forEach(grid.steps, (step) => {
           if (isConstant && step > 0) return line.set(step, line.at(0));
-          const endMs = endAt(grid, range, step);
+          const endMs = firstEndMs + step * strideMs;
           if (!slide(window, endMs)) return;
           if (
             unfiltered &&
