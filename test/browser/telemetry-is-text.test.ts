@@ -62,7 +62,7 @@ test('so do the details of a span and of a log record, and the palette', async (
   expect(await page.title()).toBe(`${HOSTILE} · Truespan`);
 
   await page.goto(`${truespan.url}/logs`);
-  await page.getByRole('grid').first().press('Enter');
+  await page.getByRole('grid', { name: 'Log records' }).locator('.mono').first().click();
   await panel(page, 'Record').getByText(SCRIPT).first().waitFor();
   expect(await faultsOf(page)).toEqual([]);
 
