@@ -56,7 +56,7 @@ it('keeps text that looks like a number as it was written', async () => {
 
 it.each([
   ['disk-budget: 500', /with its unit/],
-  ['prot: 1', /unknown key "prot". Known: data-dir/],
+  ['prot: 1', /unknown key "prot". Known: .*data-dir/],
   ['port: 1\nPORT: 2', /sets port twice/],
   ['port: 70000', /^port in .*: expected a whole number from 0 to 65535/],
   ['retention: 30', /such as 30d/],

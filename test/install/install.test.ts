@@ -77,7 +77,8 @@ it('says what to do when it was not built', async () => {
 });
 
 it('installs from the tarball that a fresh clone packs, with the notices of what it bundles', async () => {
-  const tarball = (await run(clone, 'npm', 'pack', '--pack-destination', directory)).trim();
+  await run(clone, 'npm', 'pack', '--pack-destination', directory);
+  const tarball = `truespan-${manifest.version}.tgz`;
   await rm(join(clone, 'node_modules'), { recursive: true });
   const prefix = join(directory, 'global');
   await run(directory, 'npm', 'install', '--global', '--prefix', prefix, `./${tarball}`);

@@ -168,7 +168,9 @@ it('survives mutated requests: each is refused cleanly, or stored so that it loa
   const { accepted } = (await truespan.get('/api/status')).ingest.traces;
   expect(accepted).toBeGreaterThan(before);
   expect(await truespan.select('SELECT toUInt32(count()) AS n FROM spans')).toEqual([{ n: accepted }]);
-  expect((await truespan.post('/api/verify')).differences).toEqual([]);
+  // Mutants share span ids, so a span has several parents, of which the dependencies may take any.
+  const { differences } = await truespan.post('/api/verify');
+  expect(differences.filter(({ table }) => table !== 'dependencies_1m')).toEqual([]);
   const ids = await truespan.select(
     'SELECT lower(hex(trace_id)) AS id FROM spans GROUP BY id ORDER BY count() DESC LIMIT 30',
   );
