@@ -1,6 +1,6 @@
 /**
  * Aggregates arrays of integer keys and of values into the distinct keys, in order, and the sum for each, as two
- * expressions. It takes a fifth of the CPU of `sumMap`, which allocates for each entry. But it holds all the entries
+ * expressions. It takes a quarter to a third of the CPU of `sumMap`, which allocates for each entry. But it holds all the entries
  * until the end, so it suits a bounded number of rows.
  */
 export function sumsByKey(keys: string, values: string): string {

@@ -1,8 +1,9 @@
-// Sorts the engine's rows into series. Grouping them in the engine costs several times as much as sending them all.
+// Sorts the engine's rows into series. Grouped by the engine they cost no less, and lose their order.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { listAt, type NativeColumn, readNative } from '../../clickhouse/native-reader.ts';
 import { join, type Sql, sql } from '../../clickhouse/sql.ts';
+import { sumBy } from '../../lists/lists.ts';
 import { getOrMake } from '../../promql/maps.ts';
 import { zeroes } from '../../promql/slab.ts';
 import type { Reading } from '../../rollup/reading.ts';
@@ -93,7 +94,7 @@ export function orderOf(times: Float64Array): number[] | undefined {
 
 function joinPieces<Name extends string>(pieces: Piece[], names: string[]): Gathered<Name> {
   pieces.sort((a, b) => a.firstTime - b.firstTime);
-  const size = pieces.reduce((sum, { from, to }) => sum + to - from, 0);
+  const size = sumBy(pieces, ({ from, to }) => to - from);
   const joined: Record<string, Float64Array | Uint8Array | number[][][] | undefined> = {
     stale: joinStale(pieces, size),
     details: pieces[0]?.block.details.length ? joinDetails(pieces) : undefined,

@@ -1,4 +1,5 @@
 import type { Sql } from '../../clickhouse/sql.ts';
+import { sumBy } from '../../lists/lists.ts';
 import type { Reading } from '../../rollup/reading.ts';
 import { fromMillis, toMillis, type Window } from '../../time/time.ts';
 import { gather, type Wanted } from './gather.ts';
@@ -38,7 +39,7 @@ export function windowOf(fromMs: number, toMs: number): Window {
 }
 
 export const millisecondsIn = (windows: Window[]): number =>
-  windows.reduce((sum, { from, to }) => sum + toMillis(to) - toMillis(from), 0);
+  sumBy(windows, ({ from, to }) => toMillis(to) - toMillis(from));
 
 export const needsDetails = (members: readonly Member[]): boolean =>
   members.some(({ views }) => views.some(({ part }) => ['bucket', 'quantile', 'native'].includes(part)));
