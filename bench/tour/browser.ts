@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium } from 'playwright-core';
+import { launchChromium } from '../../test/support/chromium.ts';
 
 interface Visit {
   /** From the address until the page last changed, with nothing left to fetch. */
@@ -38,10 +36,7 @@ interface PageState {
 }
 
 export async function startVisitor(): Promise<Visitor> {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  const executablePath = folders.map((folder) => join(folder, 'chromium')).find(existsSync);
-  if (!executablePath) throw new Error('Pages are timed with `chromium`, which is not on the PATH.');
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launchChromium();
 
   async function visit(url: string): Promise<Visit> {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });

@@ -3,9 +3,10 @@ import { delimiter, join } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
 
 export function launchChromium(): Promise<Browser> {
-  const executablePath = process.env.PATH.split(delimiter)
+  const executablePath = (process.env.PATH ?? '')
+    .split(delimiter)
     .map((folder) => join(folder, 'chromium'))
     .find(existsSync);
-  if (!executablePath) throw new Error('These tests need `chromium` on the PATH.');
+  if (!executablePath) throw new Error('Pages are opened with `chromium`, which is not on the PATH.');
   return chromium.launch({ executablePath });
 }
